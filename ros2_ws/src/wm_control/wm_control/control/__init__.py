@@ -1,0 +1,1 @@
+"""Goals, optimisers, the controller and the explorer."""

@@ -1,0 +1,1 @@
+"""Learned dynamics, compiled: one file a kind."""

@@ -1,0 +1,1 @@
+"""Thin ROS 2 adapters. Nothing else imports rclpy."""

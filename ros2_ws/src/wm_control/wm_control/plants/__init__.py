@@ -1,0 +1,1 @@
+"""The plant's cycle, and the twins and arms behind it."""

@@ -1,0 +1,1 @@
+"""Bounds, the guard, kinematics and clearance."""
