@@ -1,0 +1,1 @@
+"""Logs: episodes, one reader a format, and the bag writer."""

@@ -1,0 +1,53 @@
+"""`read_log`, for every format."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from wm_control.errors import InputError
+from wm_control.logs import bag, csv_log, lerobot
+from wm_control.logs.episode import Episode
+from wm_control.logs.options import LogOptions, Mismatch
+from wm_control.settings import naming
+from wm_control.system import SHIPPED, System, load_system
+
+FORMATS = (csv_log, lerobot, bag)  # Each has `matches(path)` and `read(path, system, options)`.
+
+
+def read_log(
+    path: Path | str, system: System | Path | str | None = None, **options: Any
+) -> list[Episode]:
+    """The episodes of a CSV file, a rosbag2, a LeRobot dataset, or a folder of these.
+
+    With no `system`, it is the shipped one that the log fits. `options` are those of LogOptions.
+    """
+    mismatches = []
+    for candidate in [system] if system else SHIPPED:
+        try:
+            return _read(Path(path), load_system(candidate), LogOptions(**options))
+        except Mismatch as error:
+            mismatches.append(error)
+    raise mismatches[0]
+
+
+def _read(path: Path, system: System, options: LogOptions) -> list[Episode]:
+    with naming(path):
+        path.stat()
+        logs = _logs_under(path)
+        if not logs:
+            what = "It holds no" if path.is_dir() else "It is not a"
+            raise InputError(f"{what} CSV file, rosbag2 or LeRobot dataset.")
+    episodes = []
+    for log, reader in logs:
+        with naming(log):
+            for episode in reader.read(log, system, options):
+                episodes += replace(episode, source=str(log)).without_gaps()
+    return episodes
+
+
+def _logs_under(path: Path) -> list[tuple[Path, Any]]:
+    for reader in FORMATS:
+        if reader.matches(path):
+            return [(path, reader)]
+    children = sorted(path.iterdir()) if path.is_dir() else []
+    return [log for child in children if child.name[0] not in ".~" for log in _logs_under(child)]
