@@ -120,7 +120,7 @@ class Exploration(Settings):
 
 class Learning(Settings):
     kind: str | None = None
-    degree: Count = 3
+    degree: Annotated[int, Meta(ge=1, le=12)] = 3
     history: Count = 1
 
 
@@ -132,7 +132,7 @@ class Validation(Settings):
 
 class Planning(Settings):
     goal: str | None = None
-    optimizer: Literal["shooting", "cem", "mppi", "gauss_newton", "edits"] | None = None
+    optimizer: str | None = None
     horizon: Positive = 0.2
     samples: Count = 128
     iterations: Count = 1
@@ -205,6 +205,15 @@ class System(Settings, dict=True):
     @cached_property
     def wraps(self) -> Array:
         return np.array([observation.wraps for observation in self.observations.values()])
+
+    @cached_property
+    def failure_limits(self) -> Array:
+        """The size of each observation past which an episode has failed; infinite for none."""
+        return np.array([o.fails_beyond or np.inf for o in self.observations.values()])
+
+    @cached_property
+    def can_fail(self) -> bool:
+        return bool(np.isfinite(self.failure_limits).any())
 
     @cached_property
     def positions(self) -> list[int]:

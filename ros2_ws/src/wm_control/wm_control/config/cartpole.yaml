@@ -14,9 +14,9 @@ actions:
 
 exploration: {steps: 500}   # periods an episode
 # Training keeps the shortest history, up to this many frames, that predicts as well as any.
-model: {kind: poly, degree: 5, history: 24}
+model: {kind: sparse, degree: 5, history: 24}
 validation: {horizon: 2.0, context: 0.14, stride: 5}   # s ahead; s before; frames between starts
-planner: {goal: balance, optimizer: edits, horizon: 0.6, samples: 200}
+planner: {goal: balance, horizon: 0.6, samples: 200}
 
 twin:
   noise: 0        # the sensors' standard deviation, in m and in rad

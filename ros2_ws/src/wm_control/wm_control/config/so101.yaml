@@ -64,7 +64,8 @@ exploration:
 
 model: {kind: servo}
 validation: {horizon: 1.0, context: 0.5, stride: 5}   # s ahead; s before; frames between starts
-planner: {horizon: 0.2, samples: 128, knots: 4, noise: 0.02}
+# `horizon` is in s. `noise` is a share of the widest range, drawn at `knots` points in time.
+planner: {goal: sines, horizon: 0.2, samples: 128, knots: 6, noise: 0.015}
 
 twin:             # Any field of wm_sim.so101.Build.
   supply: 7.4             # V

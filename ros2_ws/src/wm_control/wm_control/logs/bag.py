@@ -74,7 +74,9 @@ def _run_info(message: Message) -> RunInfo:
     try:
         data = msgspec.json.decode(message.content.data, type=dict)
         if data.get("format_version") != FORMAT_VERSION:
-            raise InputError(f"Its format is version {data.get('format_version')}. Upgrade wm_control.")
+            raise InputError(
+                f"Its format is version {data.get('format_version')}. Upgrade wm_control."
+            )
         return msgspec.convert(data, RunInfo)
     except msgspec.MsgspecError as error:
         raise InputError(f"Its run_info is damaged ({error}).") from error

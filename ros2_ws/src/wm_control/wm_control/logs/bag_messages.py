@@ -82,4 +82,6 @@ def _salvage(file: Path) -> Iterator[tuple[str, str, int, Any]]:
         except DAMAGE as error:
             if not count:
                 raise InputError(f"{file.name} is cut short before its first message.") from error
-    warnings.warn(f"{file}: It is cut short; read the {count} messages before the cut.", stacklevel=2)
+    warnings.warn(
+        f"{file}: It is cut short; read the {count} messages before the cut.", stacklevel=2
+    )

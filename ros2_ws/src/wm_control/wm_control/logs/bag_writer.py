@@ -30,7 +30,7 @@ def check_unused(folder: Path) -> None:
 class BagWriter:
     """rosbags' own writer keeps everything in memory until it closes, so this uses mcap's."""
 
-    def __init__(self, folder: Path, info: RunInfo, stamp: int) -> None:
+    def __init__(self, folder: Path, info: RunInfo) -> None:
         check_unused(folder)
         self._path = folder / "log_0.mcap"
         with naming(folder):
@@ -53,8 +53,8 @@ class BagWriter:
             for topic, kind in TYPES.items()
         }
         self._counts: Counter[str] = Counter()
-        self._first = self._last = self._flushed = stamp
-        self._write_json(RUN_INFO, stamp, info)
+        self._info, self._first, self._last, self._flushed = info, 0, 0, 0
+        self.flush()
 
     def write(self, record: Sample | Event) -> None:
         if isinstance(record, Event):
@@ -64,6 +64,9 @@ class BagWriter:
             self._write_joints(COMMANDS, record.stamp, self._layouts[1], record.action)
 
     def write_serialized(self, topic: str, stamp: int, message: bytes) -> None:
+        if not self._first:  # Now there is a time on the plant's clock to give the run's info.
+            self._first = stamp
+            self._write_json(RUN_INFO, stamp, self._info)
         self._counts[topic] += 1
         self._last = max(self._last, stamp)
         self._first = min(self._first, stamp)

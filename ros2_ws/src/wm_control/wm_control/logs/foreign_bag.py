@@ -46,7 +46,9 @@ class _Topic:
 
     def _our_names(self, names: list[str]) -> list[str]:
         if (key := tuple(names)) not in self._renamed:
-            places = dict(zip(find_joints(self.layout.names, key, self.arm), self.layout.names, strict=True))
+            places = dict(
+                zip(find_joints(self.layout.names, key, self.arm), self.layout.names, strict=True)
+            )
             self._renamed[key] = [places.get(index, "") for index in range(len(key))]
         return self._renamed[key]
 
@@ -70,7 +72,9 @@ class _Topic:
                     present = earlier + (later - earlier) * (now - since) / (until - since)
             self._append(now, 0, present)
         for point in message.content.points:
-            self._append(now + max(1, nanoseconds(point.time_from_start)), 0, point.positions[order])
+            self._append(
+                now + max(1, nanoseconds(point.time_from_start)), 0, point.positions[order]
+            )
 
     def table(self) -> Array:
         return np.reshape(self.values, (len(self.received), -1))

@@ -99,7 +99,11 @@ def wrong_units(system: System, states: Array) -> str | None:
     for j, (name, channel) in enumerate(system.observations.items()):
         largest = np.abs(states[:, j]).max()
         # A joint may pass its nominal range, but not by a full turn.
-        if channel.unit == "rad" and channel.range and largest > np.abs(channel.range).max() + 2 * np.pi:
+        if (
+            channel.unit == "rad"
+            and channel.range
+            and largest > np.abs(channel.range).max() + 2 * np.pi
+        ):
             return f"{name} reaches {largest:.1f}, which cannot be radians. Pass --units."
     return None
 
@@ -110,7 +114,9 @@ def _lag(goals: Array, angles: Array, longest: int) -> int:
     return int(np.argmin([np.var(angles[k:] - goals[: len(goals) - k]) for k in shifts]))
 
 
-def _problem(system: System, period: float, states: Array, steps: Array, actions: Array) -> str | None:
+def _problem(
+    system: System, period: float, states: Array, steps: Array, actions: Array
+) -> str | None:
     if period > 1:
         return f"Its frames are {period:g} s apart. Is `time` in seconds?"
     if not steps.any():

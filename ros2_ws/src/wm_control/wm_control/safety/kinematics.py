@@ -89,7 +89,11 @@ def gravity_torques(chain: Chain, angles: Array, payload: float) -> Array:
     for j in range(len(chain.axes) - 1, -1, -1):
         if j + 1 == chain.tip_frame:
             x, y, _ = tip_of(chain, frames)
-            mass, moment_x, moment_y = mass + payload, moment_x + payload * x, moment_y + payload * y
+            mass, moment_x, moment_y = (
+                mass + payload,
+                moment_x + payload * x,
+                moment_y + payload * y,
+            )
         c, o, a, m = chain.centres[j], chain.origins[j], chain.axes[j], chain.masses[j]
         x, y, _ = carry(frames, j + 1, c[0], c[1], c[2])
         mass, moment_x, moment_y = mass + m, moment_x + m * x, moment_y + m * y

@@ -33,7 +33,9 @@ def transit(system: System, scene: Scene, start: Array, end: Array) -> Array:
         for a, b in pairwise(route):
             spare = path_margins(scene, np.linspace(a, b, 24))
             # Touching what is solid outweighs any discomfort, and the workspace's walls are not.
-            solid = np.minimum(spare[:, :3] - COMFORT, 0) ** 2 + np.minimum(spare[:, :3], 0) ** 2 * 10
+            solid = (
+                np.minimum(spare[:, :3] - COMFORT, 0) ** 2 + np.minimum(spare[:, :3], 0) ** 2 * 10
+            )
             total += (solid.sum() + (np.minimum(spare[:, 3], 0) ** 2).sum()) * np.abs(b - a).max()
         return total
 

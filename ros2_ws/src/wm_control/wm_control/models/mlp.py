@@ -1,0 +1,82 @@
+"""Two SiLU layers on the window's features, alone or as a probabilistic ensemble (PETS)."""
+
+import numpy as np
+from numba import njit
+
+from wm_control.arrays import JIT, Array, wrap
+from wm_control.models.dynamics import Dynamics, Tensors
+from wm_control.models.layers import linear, linear_silu
+from wm_control.models.window import Windowed, encode, step
+from wm_control.system import System
+
+
+class Mlp(Windowed):
+    """Tensors: `w0`..`w2` (members, out, in), `b0`..`b2` (members, out), and the scalings."""
+
+    def __init__(self, system: System, tensors: Tensors, member: int = 0) -> None:
+        super().__init__(system, tensors)
+        w0, b0, w1, b1, w2, b2 = (tensors[f"{p}{i}"][member].copy() for i in "012" for p in "wb")
+        # The scalings fold into the outer layers.
+        w0 /= tensors["input_scale"]
+        b0 -= w0 @ tensors["input_mean"]
+        n_obs, scale = len(self.codes), tensors["output_scale"]
+        w2[:n_obs] *= scale[:, None]
+        b2[:n_obs] = b2[:n_obs] * scale + tensors["output_mean"]
+        self._layers = tuple(self.cast(x) for x in (w0, b0, w1, b1, w2, b2))
+
+    def advance(self, state: Array, actions: Array) -> Array:
+        return _advance(self.codes, self._layers, state, actions)
+
+
+class Ensemble(Dynamics):
+    """Each member follows its own trajectory. The spread, a standard deviation, is their
+    disagreement together with the noise that they expect to have added up."""
+
+    extra = "spread"
+
+    def __init__(self, system: System, tensors: Tensors) -> None:
+        super().__init__(system, tensors)
+        self._members = [Mlp(system, tensors, member) for member in range(len(tensors["w0"]))]
+        self.history = self._members[0].history
+
+    def start(self, observations: Array, actions: Array) -> Array:
+        state = self._members[0].start(observations, actions)
+        noise = np.zeros_like(observations[-1])
+        return np.concatenate([noise] + [state] * len(self._members))
+
+    def advance(self, state: Array, actions: Array) -> Array:
+        n_obs = len(self.system.observations)
+        pairs = zip(self._members, np.split(state[n_obs:], len(self._members)), strict=True)
+        outputs = np.stack([member.advance(its_state, actions) for member, its_state in pairs])
+        offsets = outputs[:, :, :n_obs] - outputs[0, :, :n_obs]
+        offsets[:, :, self.system.wraps] = wrap(offsets[:, :, self.system.wraps])
+        variances = np.exp(outputs[:, :, n_obs:].clip(-20, 2)).mean(axis=0)
+        noise = (
+            state[:n_obs] + variances.cumsum(axis=0) * self.tensors["output_scale"][:, None] ** 2
+        )
+        state[:n_obs] = noise[-1]
+        mean = outputs[0, :, :n_obs] + offsets.mean(axis=0)
+        return np.concatenate([mean, np.sqrt(offsets.var(axis=0, ddof=1) + noise)], axis=1)
+
+
+@njit(**JIT)
+def _advance(codes: Array, layers: tuple, state: Array, actions: Array) -> Array:
+    w0, b0, w1, b1, w2, b2 = layers
+    n_obs, width = len(codes), state.shape[1]
+    features, change = (
+        np.empty((w0.shape[1], width), w0.dtype),
+        np.empty((len(w2), width), w0.dtype),
+    )
+    first, second = np.empty((len(w0), width), w0.dtype), np.empty((len(w1), width), w0.dtype)
+    outputs = np.empty((len(actions), len(w2), width), w0.dtype)
+    for t in range(len(actions)):
+        encode(codes, state, actions[t], features)
+        linear_silu(w0, b0, features, first)
+        linear_silu(w1, b1, first, second)
+        linear(w2, b2, second, change)
+        if len(state) > n_obs:  # The net gives the change of the last step, that is, of velocity.
+            for i in range(n_obs):
+                for k in range(width):
+                    change[i, k] += state[n_obs + i, k]
+        step(state, change, actions[t], n_obs, outputs[t])
+    return outputs

@@ -1,0 +1,1 @@
+"""The H-step table, its baselines, and reports."""
