@@ -1,0 +1,195 @@
+"""Model-predictive control: an observation in, an action out."""
+
+from time import perf_counter
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from wm_control.arrays import Array
+from wm_control.control.adaptation import Adaptation
+from wm_control.control.goals.goal import Goal
+from wm_control.control.goals.registry import make_goal
+from wm_control.control.history import History
+from wm_control.control.optimizers import gauss_newton, sampling
+from wm_control.control.optimizers.problem import Optimizer, Problem
+from wm_control.errors import InputError, unknown
+from wm_control.models.model import Model
+from wm_control.safety.bounds import nearest_allowed
+from wm_control.safety.guard import Guard
+from wm_control.settings import convert
+from wm_control.system import Planning, System
+
+OPTIMIZERS: dict[str, type[Optimizer]] = {
+    "gauss_newton": gauss_newton.GaussNewton,
+    "shooting": sampling.Shooting,
+    "cem": sampling.CrossEntropy,
+    "mppi": sampling.Mppi,
+    "random": sampling.RandomShooting,
+}
+CHECK = 0.1  # s over which the model's predictions are checked while it runs
+LONGEST_HORIZON, MOST_FRAMES = 2000, 10_000_000  # steps; samples × steps
+
+
+class Controller:
+    """Plans in `model` towards `goal`: a name such as "park:1.0", or a function.
+
+    `optimizer`, `samples`, `horizon` (in steps) and `iterations` default to the system's. No pass
+    is begun that would end after `budget` seconds, but the first is always made. An action takes
+    effect `delay` periods after its observation. A plan is used for `replan` periods. `caution`
+    is the cost of an ensemble's spread. `system` replaces the model's limits and settings.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        goal: Any = None,
+        *,
+        seed: int = 0,
+        optimizer: str | None = None,
+        samples: int | None = None,
+        horizon: int | None = None,
+        iterations: int | None = None,
+        budget: float | None = None,
+        delay: int = 0,
+        replan: int = 1,
+        caution: float = 0.0,
+        system: System | None = None,
+    ) -> None:
+        self.model, self.system = model, system or model.system
+        given = {"optimizer": optimizer, "samples": samples, "iterations": iterations}
+        settings = msgspec.to_builtins(self.system.planner)
+        settings |= {name: value for name, value in given.items() if value is not None}
+        self._settings = convert(settings, Planning, "Controller")
+        if horizon is None:
+            trusted = model.table.trusted_horizon if model.table else LONGEST_HORIZON
+            horizon = max(min(self.system.steps(self._settings.horizon), trusted), 2)
+        if not 0 < replan <= horizon <= min(LONGEST_HORIZON, MOST_FRAMES // self._settings.samples):
+            raise InputError(
+                f"Needs 1 ≤ replan ≤ horizon ≤ {LONGEST_HORIZON} and samples × horizon ≤ 1e7."
+            )
+        if not 0 <= delay <= 100 or not (budget is None or budget > 0):
+            raise InputError("Needs a delay of 0 to 100 periods, and a budget above 0 s or None.")
+        if caution and model.dynamics.extra != "spread":
+            raise InputError("Only an ensemble has a spread to be cautious of.")
+        self.horizon, self.budget, self.delay = horizon, budget, delay
+        self._seed, self._replan, self._caution = seed, replan, caution
+        self._guard = Guard(self.system) if self.system.is_arm else None
+        self.check_steps = max(self.system.steps(CHECK), 1)
+        self.goal = self._settings.goal if goal is None else goal
+        self.reset()
+
+    @property
+    def goal(self) -> Any:
+        """As it was given. It may be set at any time; a refused one changes nothing."""
+        return self._goal
+
+    @goal.setter
+    def goal(self, goal: Any) -> None:
+        objective = make_goal(goal, self.system)
+        squares = objective.residuals is not None and not self._has_choices()
+        name = self._settings.optimizer or ("gauss_newton" if squares else "shooting")
+        if name not in OPTIMIZERS:
+            raise unknown("optimizer", name, OPTIMIZERS)
+        if name == "gauss_newton" and not squares:
+            raise InputError("gauss_newton needs continuous actions, and a goal with residuals.")
+        self._optimizer = OPTIMIZERS[name](self.system, self._settings, self.horizon)
+        self._goal, self.goal_began = goal, None
+        self.objective: Goal = objective
+
+    @property
+    def time(self) -> float:
+        """Of the last observation, in s."""
+        return self._history.time
+
+    def reset(self) -> None:
+        """Forget the history, the plan and the clock, and start the random numbers again."""
+        self._rng = np.random.default_rng(self._seed)
+        self._history = History(self.system, self.model.history + self.check_steps, self.delay)
+        self.adaptation = Adaptation(self.system)
+        self.plan = nearest_allowed(self.system, np.zeros((self.horizon, len(self.system.actions))))
+        self.goal_began: float | None = None
+        # The observation less its prediction from `check_steps` before; None until there is one.
+        self.prediction_error: Array | None = None
+        self._age = self._replan
+
+    def act(
+        self, observation: Array, applied: Array | None = None, time: float | None = None
+    ) -> Array:
+        """The next action, (n_act,).
+
+        `applied` is what became of the last one, if not what was returned; `time` is the
+        observation's, in s, if not one period on from the last.
+        """
+        started, history = perf_counter(), self._history
+        periods = history.add(observation, applied, time)
+        if periods is None:
+            self.plan = nearest_allowed(self.system, history.actions[-1:].repeat(self.horizon, 0))
+            self._age = self._replan
+        else:  # A shifted plan repeats its end. For position goals, a zero would be a lunge.
+            self.plan = self.plan[np.minimum(np.arange(self.horizon) + periods, self.horizon - 1)]
+            self._age += periods
+        if self.goal_began is None:
+            self.goal_began, self._age = history.time, self._replan
+            self.objective.begin(history.observations[-1].copy(), history.time)
+        with np.errstate(all="ignore"):  # A candidate may diverge; it then ranks last.
+            self._check_prediction()
+            if self._age >= self._replan:
+                self._improve(self._problem(), started)
+        history.send(self.plan[0])
+        return self.plan[0].copy()
+
+    def imagine(self) -> Array:
+        """Where the model expects the plan to lead, (H, n_obs)."""
+        return self._last_problem.predict(self.plan[..., None])[
+            :, : len(self.system.observations), 0
+        ]
+
+    def _has_choices(self) -> bool:
+        return any(action.choices for action in self.system.actions.values())
+
+    def _check_prediction(self) -> None:
+        history, n_obs = self._history, len(self.system.observations)
+        if history.known < len(history.observations):
+            self.prediction_error = None
+            return
+        actions = history.actions[: len(history.observations) - 1] + self.adaptation.offset
+        past = history.observations[: -self.check_steps]
+        predicted = self.model.dynamics.rollout(past[..., None], actions[..., None])[-1, :n_obs, 0]
+        self.prediction_error = self.system.difference(history.observations[-1], predicted)
+        if self._guard and np.isfinite(predicted).all():
+            self.adaptation.update(history.observations[-1], self.prediction_error)
+
+    def _problem(self) -> Problem:
+        history, dynamics, offset = (
+            self._history,
+            self.model.dynamics,
+            self.adaptation.offset[:, None],
+        )
+        actions = dynamics.cast(history.actions[self.check_steps :, :, None] + offset)
+        observations = dynamics.cast(history.observations[self.check_steps :, :, None])
+        state = dynamics.start(observations, actions[: dynamics.history - 1])
+        if self.delay:  # Through the commands that are already on their way.
+            dynamics.advance(state, actions[dynamics.history - 1 :])
+        times = history.time + self.system.period * (self.delay + np.arange(1, self.horizon + 1))
+        sent = history.actions[[max(-2, -len(history.actions)), -1]]
+        return Problem(
+            self.system, dynamics, self.objective, state, times, sent, offset, self._caution
+        )
+
+    def _improve(self, problem: Problem, started: float) -> None:
+        self._age, self._last_problem, plan = 0, problem, self.plan
+        if self._guard and (target := self.objective.target(problem.times)) is not None:
+            plan[:, self.system.grippers] = target[:, self.system.grippers]
+        now, longest = perf_counter(), 0.0
+        for _ in range(self._settings.iterations):
+            plan = self._optimizer.improve(plan, problem, self._rng)
+            before, now = now, perf_counter()
+            longest = max(longest, now - before)
+            if self.budget and now + 1.5 * longest > started + self.budget:
+                break
+        if self._guard:
+            plan = self._guard.admit_plan(
+                plan, problem.sent[-1], self._history.expected(self.horizon)
+            )
+        self.plan = plan

@@ -1,0 +1,1 @@
+"""Goals: what a plan costs."""

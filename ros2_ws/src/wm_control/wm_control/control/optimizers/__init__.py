@@ -1,0 +1,1 @@
+"""Optimisers. Each makes one pass over a Problem, and knows nothing of the model behind it."""

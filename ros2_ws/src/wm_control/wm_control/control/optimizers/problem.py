@@ -1,0 +1,77 @@
+"""One period's planning problem, as an optimiser sees it. Candidates are (H, n_act, K)."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from wm_control.arrays import Array
+from wm_control.control.goals.goal import Goal
+from wm_control.models.dynamics import Dynamics
+from wm_control.system import Planning, System
+
+SMOOTHING = 0.3  # rad of tracking error that cost as much as 1 rad of change in a goal's step
+FAILURE_COST = 1.0  # for each step from a predicted failure to the horizon
+
+
+@dataclass
+class Problem:
+    system: System
+    dynamics: Dynamics
+    goal: Goal
+    state: Array  # (S, 1), when the plan begins
+    times: Array  # (H,) of the frames that it leads to
+    sent: Array  # (2, n_act), the last two actions before it
+    offset: Array  # (n_act, 1) added to each action that the model sees
+    caution: float  # cost of each unit of an ensemble's mean spread
+
+    def predict(self, candidates: Array) -> Array:
+        state = self.state.repeat(candidates.shape[2], axis=1)
+        return self.dynamics.advance(state, self.dynamics.cast(candidates + self.offset))
+
+    def costs(self, candidates: Array) -> Array:
+        """(K,), with infinity for a rollout that is not a number, so that it ranks last."""
+        outputs, n_obs = self.predict(candidates), len(self.system.observations)
+        costs = self.goal(*self._for_goal(outputs, candidates))
+        if self.system.is_arm:
+            costs = costs + np.square(self._roughness(candidates)).sum(axis=0)
+        if self.system.can_fail:
+            failed = np.logical_or.accumulate(self.dynamics.failures(outputs))
+            costs = costs + FAILURE_COST * failed.sum(axis=0)
+        if self.caution:
+            costs = costs + self.caution * outputs[:, n_obs:].mean(axis=(0, 1))
+        return np.where(np.isfinite(costs + outputs[-1].sum(axis=0)), costs, np.inf)
+
+    def residuals(self, candidates: Array) -> Array:
+        """(R, K), whose squares add up to the cost."""
+        assert self.goal.residuals
+        residuals = self.goal.residuals(*self._for_goal(self.predict(candidates), candidates))
+        residuals = residuals.reshape(len(residuals), -1).T
+        return (
+            np.vstack([residuals, self._roughness(candidates)]) if self.system.is_arm else residuals
+        )
+
+    def _for_goal(self, outputs: Array, candidates: Array) -> tuple[Array, Array, Array]:
+        observations = outputs[:, : len(self.system.observations)]
+        return observations.transpose(2, 0, 1), candidates.transpose(2, 0, 1), self.times
+
+    def _roughness(self, candidates: Array) -> Array:
+        goals = np.empty((len(candidates) + 2, *candidates.shape[1:]))
+        goals[:2], goals[2:] = self.sent[..., None], candidates
+        bends = goals[2:] - 2 * goals[1:-1] + goals[:-2]
+        return SMOOTHING * bends.reshape(-1, candidates.shape[2])
+
+
+class Optimizer(ABC):
+    def __init__(self, system: System, settings: Planning, horizon: int) -> None:
+        self.system, self.settings = system, settings
+        # Plans change along straight lines between a few knots, which lie closer at the start.
+        knots = np.linspace(0, 1, min(settings.knots, horizon)) ** 1.5 * (horizon - 1)
+        hats = [np.interp(np.arange(horizon), knots, row) for row in np.eye(len(knots))]
+        self.basis = np.column_stack(hats)  # (H, knots)
+        # The size of a large change to each action. Grippers are not planned.
+        self.scale = settings.noise * np.ptp(system.bounds, axis=0) * ~system.grippers
+
+    @abstractmethod
+    def improve(self, plan: Array, problem: Problem, rng: np.random.Generator) -> Array:
+        """A better plan (H, n_act)."""
