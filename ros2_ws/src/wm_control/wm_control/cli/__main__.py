@@ -1,0 +1,3 @@
+from wm_control.cli import main
+
+main(prog_name="wm")

@@ -1,0 +1,80 @@
+"""The logger node: a run's topics into a rosbag2, as they arrive."""
+
+import struct
+import time
+from functools import partial
+from pathlib import Path
+
+from sensor_msgs.msg import JointState
+
+from wm_control.errors import Fault, InputError
+from wm_control.exits import say
+from wm_control.logs.bag_writer import BagWriter, check_unused
+from wm_control.logs.records import Event, Request, RunInfo
+from wm_control.logs.wire import COMMANDS, STATES
+from wm_control.nodes.base import RECORDED, Follower, run_node
+from wm_control.plants.operator import Operator
+
+HEARTBEAT = 0.25  # s
+DRAIN = 0.15  # s without a message, after which none is still on its way
+
+
+class LoggerNode(Follower):
+    def __init__(self, operator: Operator) -> None:
+        super().__init__("logger", operator)
+        if not self.run.out:
+            raise InputError("The logger needs the parameter `out`, a new folder.")
+        check_unused(Path(self.run.out))
+        self._writer: BagWriter | None = None
+        self._heard: set[str] = set()
+
+    def start(self, info: RunInfo) -> None:
+        self._writer = BagWriter(Path(self.run.out), info)
+        for topic in (STATES, COMMANDS):
+            self.create_subscription(
+                JointState, topic, partial(self._on_joints, topic), RECORDED, raw=True
+            )
+        self.create_timer(HEARTBEAT, self._beat)
+
+    def on_event(self, event: Event) -> None:
+        assert self._writer
+        self._writer.write(event)
+
+    def _on_joints(self, topic: str, message: bytes) -> None:
+        assert self._writer
+        seconds, nanoseconds = struct.unpack_from(
+            "<iI", message, 4
+        )  # The stamp, after CDR's header.
+        self._writer.write_serialized(topic, seconds * 10**9 + nanoseconds, message)
+        self._heard.add(topic)
+        self.last_state = time.monotonic()
+
+    def _beat(self) -> None:
+        """The plant does not turn torque on until it hears this, and parks if it stops."""
+        if self._writer and len(self._heard) == 2:
+            self._writer.flush()
+            self.request(Request("recording"))
+
+    def work(self) -> int:
+        try:
+            self.follow()
+            deadline = time.monotonic() + 2
+            while time.monotonic() < min(self.last_state + DRAIN, deadline):
+                self.spinner.spin_once(DRAIN)
+        except Fault:
+            self.request(Request("finish"))
+            raise
+        finally:
+            if self._writer:
+                self._writer.close()
+        if self._writer:
+            say(f"Logged to {self.run.out}")
+        return 0
+
+
+def main() -> None:
+    run_node(LoggerNode)
+
+
+if __name__ == "__main__":
+    main()

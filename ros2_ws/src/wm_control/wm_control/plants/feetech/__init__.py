@@ -1,0 +1,1 @@
+"""A real SO-101: six Feetech STS3215 servos on one serial bus."""
