@@ -100,13 +100,13 @@ class Servo(Settings):
     d: Register = 32
     acceleration: Annotated[int, Meta(ge=1, le=254)] = 254
     speed: Annotated[float, Meta(gt=0.1, le=5)] = 2.5
-    torque: Positive = 2.0
+    torque: Positive = 1.7
 
 
 class Response(Settings):
     """How a joint is expected to follow its goal, before any model exists."""
 
-    lag: Positive = 0.1
+    damping: Positive = 0.6
     stiffness: Positive = 6.0
 
 

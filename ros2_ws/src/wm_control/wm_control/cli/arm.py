@@ -72,7 +72,9 @@ def release(port: str, calibration: str, yes: bool, system: str) -> None:
     from wm_control.cli.runner import confirm
     from wm_control.plants.feetech.bus import Bus
     from wm_control.plants.feetech.checkup import examine
-    from wm_control.plants.feetech.release import let_down
+    from wm_control.plants.feetech.registers import DUTY_LIMIT
+    from wm_control.plants.feetech.release import let_go
+    from wm_control.plants.feetech.settings import FoundSettings
     from wm_control.plants.operator import Operator
     from wm_control.system import load_system
 
@@ -82,7 +84,8 @@ def release(port: str, calibration: str, yes: bool, system: str) -> None:
             raise checkup.findings[0]
         confirm("The arm will sink onto whatever is under it, and let go. Support it by hand.", yes)
         with Operator():
-            let_down(bus, checkup)
+            limits = dict(zip(checkup.servos, checkup[DUTY_LIMIT].tolist(), strict=True))
+            let_go(bus, limits, FoundSettings(checkup))
     print("Every servo is off.")
 
 

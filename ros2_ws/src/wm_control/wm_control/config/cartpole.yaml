@@ -16,7 +16,7 @@ exploration: {steps: 500}   # periods an episode
 # Training keeps the shortest history, up to this many frames, that predicts as well as any.
 model: {kind: sparse, degree: 5, history: 24}
 validation: {horizon: 2.0, context: 0.14, stride: 5}   # s ahead; s before; frames between starts
-planner: {goal: balance, horizon: 0.6, samples: 200}
+planner: {goal: balance, horizon: 0.36, samples: 100}
 
 twin:
   noise: 0        # the sensors' standard deviation, in m and in rad

@@ -51,11 +51,11 @@ servo:            # A model holds only for the settings that it was logged under
   d: 32
   acceleration: 254       # × 0.153 rad/s²
   speed: 2.5              # rad/s: the servo's own cap, behind the guard's
-  torque: 2.0             # N·m at stall; the gripper gets at most half duty
+  torque: 1.7             # N·m at stall; the gripper gets at most half duty
 
 response:         # What the guard and the contact detector expect of a joint.
-  lag: 0.1                # s
   stiffness: 6.0          # N·m/rad. The plant replaces it with the figure for its supply
+  damping: 0.6            # N·m·s/rad. Over the stiffness, it is the lag
 
 exploration:
   speed: 1.6              # rad/s

@@ -21,6 +21,7 @@ LOOKAHEAD = 6  # periods in a plan
 ATTEMPTS = 30  # after which the arm holds for a moment, and tries again
 CHECK_EVERY = 0.06  # rad along a phrase
 OVERSHOOT = 0.03  # rad by which a real joint may pass its goal
+MOST_SAG = 0.18  # rad with the largest payload. A weak kit stalls if it stretches further.
 GRIPPER_OPEN = 0.15  # share of its range that the gripper keeps from either end
 
 
@@ -91,7 +92,8 @@ class ArmExplorer(Policy):
             self._solid.clearance + 0.01
         )  # The spheres are generous, and so is the error.
         nominal = np.minimum(path_margins(self._scene, goals), path_margins(self._scene, sagged))
-        return np.hstack([solid[:, :3], nominal - 0.002])
+        strength = MOST_SAG - np.abs(sagged - goals).max(axis=1, keepdims=True)
+        return np.hstack([solid[:, :3], nominal - 0.002, strength])
 
     def _times(self, seconds: float) -> Array:
         return np.arange(1, max(self._system.steps(seconds), 2) + 1)[:, None] * self._system.period

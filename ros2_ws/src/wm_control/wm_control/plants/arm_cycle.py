@@ -11,15 +11,14 @@ from wm_control.logs.records import Sample
 from wm_control.plants.arm import Arm, ArmFault, Blocked, Lost
 from wm_control.plants.cycle import Cycle
 from wm_control.run import Run
-from wm_control.safety.clearance import margins, path_margins
+from wm_control.safety.clearance import path_margins
 from wm_control.safety.contact import ContactDetector
 from wm_control.safety.guard import Guard
+from wm_control.safety.kinematics import tips
 from wm_control.safety.transit import transit
 
 BRAKE, SETTLE = 2.0, 0.5  # s before parking; s after unfolding and before releasing
-NEAR_REST = 0.3  # rad within which the table may be carrying the arm
-AT_REST = 0.15  # rad within which it is safe to let go
-ON_TABLE = 0.04  # m, allowing for zeros that are off
+NEAR_REST = 0.3  # rad within which the table may be carrying the arm, and torque may go off
 HOLDING = "The arm is holding. Clear its way, then run `wm park`."
 
 Script = Iterator[None]  # Each turn sets one period's command.
@@ -32,7 +31,7 @@ class ArmCycle(Cycle):
         self._contact = ContactDetector(self.system)
         self._episode_periods = self.system.exploration.steps if run.episodes else np.inf
         self._angles = self._command = self._rest = np.zeros(0)
-        self._engaged = self._running = self._stopping = False
+        self._engaged = self._running = self._stopping = self._landing = False
         self._script = self._park_only() if only_park else self._whole_run()
         if only_park:
             self._heard.clear()
@@ -45,7 +44,8 @@ class ArmCycle(Cycle):
         # Compile now, not in the first period.
         middle = self.system.bounds.mean(axis=0)
         ContactDetector(self.system).update(middle, self._guard.admit(middle, middle, middle))
-        margins(self._guard.scene, middle)
+        path_margins(self._guard.scene, middle[None])
+        tips(self._guard.scene.chain, middle[None])
 
     @property
     def twin(self) -> Any:
@@ -123,9 +123,10 @@ class ArmCycle(Cycle):
 
     def _check_contact(self) -> None:
         supported = not self._running and self._from_rest(self._command).max() < NEAR_REST
-        if (
-            j := self._contact.update(self._angles, self._command, supported=supported)
-        ) is not None:
+        j = self._contact.update(self._angles, self._command, supported=supported)
+        if j is not None and supported and self._landing:  # A zero is off, and the table is early.
+            self._script = self._let_go()
+        elif j is not None:
             raise Blocked(
                 f"{list(self.system.observations)[j]} is blocked at {self._angles[j]:.2f} rad, "
                 f"{abs(self._command[j] - self._angles[j]):.2f} from its goal. Remove what it hit; "
@@ -177,27 +178,27 @@ class ArmCycle(Cycle):
         ready = self._ready_pose()
         if self._from_rest(self._command).max() > self._from_rest(ready).max() / 2:
             yield from self._play(self._route(ready))
+        self._landing = self._arm.can_release
         yield from self._play(self._route(self._rest))
         yield from self._wait(SETTLE)
-        if (distances := self._from_rest(self._angles)).max() > AT_REST and self._arm.can_release:
+        yield from self._let_go()
+
+    def _let_go(self) -> Script:
+        if (distances := self._from_rest(self._angles)).max() > NEAR_REST and self._arm.can_release:
             name = list(self.system.observations)[distances.argmax()]
             raise Blocked(
                 f"{name} stopped {distances.max():.2f} rad short of rest, so torque stays on."
             )
         self._engaged = False
         self._arm.release()
+        yield
 
     def _choose_rest(self) -> None:
-        """Where it was found, unless that was in the air, from where letting go would drop it."""
-        self._rest, poses, limits = self._command, self.system.poses, self.system.limits
-        if poses and self._arm.can_release:
-            bare = self._guard.scene._replace(spheres=self._guard.scene.spheres.copy())
-            if limits.wrist_camera and self.system.geometry.camera:
-                bare.spheres[-len(self.system.geometry.camera) :, 3] = 0  # It may not be there.
-            height = margins(bare, self._angles)[0] + limits.table_clearance
-            lying = self._arm.held is None and height < ON_TABLE
-            if not (lying or self._from_rest(np.array(poses.rest)).max() < AT_REST):
-                self._rest = np.array(poses.rest, float)
+        """Where it was found, unless it was holding itself in the air."""
+        self._rest, poses = self._command, self.system.poses
+        if self._arm.held is not None and self._arm.can_release and poses:
+            folded = np.array(poses.rest, float)
+            self._rest = self._rest if self._from_rest(folded).max() < NEAR_REST / 2 else folded
 
     def _ready_pose(self) -> Array:
         poses = self.system.poses

@@ -1,11 +1,11 @@
 """Notices that an arm is pushing on something, from goals and angles alone, with no model.
 
-A servo's torque is its distance from its goal. In free motion that is spent on gravity, friction
-and speed; what is left over is pushing. A plain limit on the distance would not do: healthy fast
-motion lags by more than a blocked joint can bear.
+A plain limit on the distance from the goal would not do: healthy fast motion lags by more than a
+blocked joint can bear. So there are two tests. One finds a moving joint that is suddenly held
+back. The other finds a distance that speed, friction and the largest payload do not explain,
+however slowly it grew. The thresholds leave a margin over the worst free motion of a real arm's
+recordings and of worn twins.
 """
-
-from collections import deque
 
 import numpy as np
 
@@ -13,19 +13,24 @@ from wm_control.arrays import Array
 from wm_control.safety.kinematics import Chain, gravity_torques
 from wm_control.system import System
 
-REACTION = 0.06  # s that a joint may take to start after its goal
-SPEED_FRAMES = 2
-FRICTION = 0.075  # rad of error, up to which a real arm's loaded joint sticks
 ACCELERATION = 100 * 2 * np.pi / 4096  # rad/s² for each unit of the servo's register
+REACTION = 0.04  # s that a joint may take to start after its goal
+PLAY, FRICTION = 0.04, 0.2  # rad; N·m
+LIFTING = 1.5  # times a load's torque, for what the gears lose in lifting it
+WINDOW, MEMORY = 0.12, 0.4  # s in which a joint is held back; s for which a jolt is felt
+HELD_BACK, MOVING = 0.03, 0.12  # rad; rad/s
+JOLT = 0.03  # rad more, for each rad/s by which the goal's speed has changed
+PICKED_UP = 0.65  # share of the largest payload that may arrive all at once
 
 
 class ContactDetector:
     def __init__(self, system: System) -> None:
         self._system, self._chain = system, Chain.of(system)
-        self._goals: deque[Array] = deque(maxlen=system.steps(REACTION) + 1)
-        self._angles: deque[Array] = deque(maxlen=SPEED_FRAMES + 1)
-        self._ramp = self._speed = np.zeros(0)
-        self.excess = np.zeros(len(system.observations))  # rad; positive where a joint pushes
+        self._window, self._reaction = max(system.steps(WINDOW), 2), system.steps(REACTION) + 1
+        # Newest last: goals, the servo's ramp, where that should take the joint, and where it is.
+        self._past = np.zeros((4, max(system.steps(MEMORY), self._window + 3), len(system.actions)))
+        self._ramp_speed = np.zeros(len(system.actions))
+        self._excess: Array | None = None
 
     def sag(self, angles: Array, payload: float = 0.0) -> Array:
         return gravity_torques(self._chain, angles, payload) / self._system.response.stiffness
@@ -33,32 +38,51 @@ class ContactDetector:
     def update(self, angles: Array, goal: Array, *, supported: bool = False) -> int | None:
         """The joint that is pushing, if one is. `goal` is the one that led to these angles;
         `supported` says that the table may be carrying the arm."""
-        system = self._system
-        self._goals.append(np.array([goal, self._follow(goal)]))
-        self._angles.append(angles)
-        goals = np.concatenate(self._goals)
-        speed = (angles - self._angles[0]) / (SPEED_FRAMES * system.period)
-        lag = system.response.lag * speed
-        light, heavy = self.sag(angles) / 2, self.sag(angles, system.limits.largest_payload)
-        slack = FRICTION + (np.abs(heavy) + FRICTION) * supported
-        behind = goals.min(axis=0) + np.minimum(light, heavy) - np.maximum(lag, 0) - angles
-        ahead = angles - goals.max(axis=0) - np.maximum(light, heavy) + np.minimum(lag, 0)
-        excess = np.where(system.grippers, -np.inf, np.maximum(behind, ahead) - slack)
-        lasting, self.excess = np.minimum(excess, self.excess), excess  # Twice in a row.
+        system, past = self._system, self._past
+        if self._excess is None:
+            past[:3], past[3], self._excess = goal, angles, np.zeros_like(angles)
+        ramp = self._advance_ramp(past[1, -1], goal)
+        lag = system.response.damping / system.response.stiffness
+        expected = ramp + (past[2, -1] - ramp) * np.exp(-system.period / lag)
+        past[:, :-1], past[:, -1] = past[:, 1:], (goal, ramp, expected, angles)
+
+        own, loaded = self.sag(angles), self.sag(angles, system.limits.largest_payload)
+        slack = PLAY + FRICTION / system.response.stiffness
+        if supported:
+            excess = self._unexplained(0 * own, LIFTING * loaded, lag) - 2 * slack
+        else:
+            unexplained = self._unexplained(own / 2, LIFTING * loaded, lag) - slack
+            excess = np.maximum(unexplained, self._held_back(PICKED_UP * (loaded - own)) - HELD_BACK)
+        excess[system.grippers] = 0  # They stall on purpose.
+        lasting, self._excess = np.minimum(excess, self._excess), excess  # Twice in a row.
         return int(lasting.argmax()) if lasting.max() > 0 else None
 
-    def _follow(self, goal: Array) -> Array:
-        """The servo's own ramp, which is late after a step and overshoots a sharp reversal."""
-        if not len(self._ramp):
-            self._ramp, self._speed = goal, np.zeros_like(goal)
+    def _unexplained(self, least_sag: Array, most_sag: Array, lag: float) -> Array:
+        goals, (before, angles) = self._past[:2, -self._reaction :], self._past[3, -2:]
+        trail = (lag + REACTION) * (angles - before) / self._system.period
+        lowest = goals.min(axis=(0, 1)) + np.minimum(least_sag, most_sag) - np.maximum(trail, 0)
+        highest = goals.max(axis=(0, 1)) + np.maximum(least_sag, most_sag) - np.minimum(trail, 0)
+        return np.maximum(lowest - angles, angles - highest)
+
+    def _held_back(self, new_sag: Array) -> Array:
+        past, then = self._past, -1 - self._window
+        speeds = (past[:, 2:] - past[:, :-2]) / (2 * self._system.period)
+        should, did = past[2:, -1] - past[2:, then]
+        way = np.sign(should)
+        # Only if it was under way: a joint that starts or turns round sticks for a while.
+        should_have, had = way * speeds[2:, then]
+        under_way = (should_have > MOVING) & (had > np.maximum(should_have / 2, MOVING))
+        excused = JOLT * np.ptp(speeds[0], axis=0) + np.maximum(-way * new_sag, 0)
+        return under_way * (way * (should - did) - excused)
+
+    def _advance_ramp(self, ramp: Array, goal: Array) -> Array:
+        """The servo's own target, which is late after a step and overshoots a sharp reversal."""
         dt, servo = self._system.period / 2, self._system.servo
         change = servo.acceleration * ACCELERATION * dt
         for _ in range(2):
-            distance = goal - self._ramp
-            stoppable = np.minimum(
-                np.sqrt(2 * change / dt * np.abs(distance)), np.abs(distance) / dt
-            )
-            wanted = np.sign(distance) * np.minimum(stoppable, servo.speed)
-            self._speed = self._speed + (wanted - self._speed).clip(-change, change)
-            self._ramp = self._ramp + self._speed * dt
-        return self._ramp
+            distance = np.abs(goal - ramp)
+            stoppable = np.minimum(np.sqrt(2 * change / dt * distance), distance / dt)
+            wanted = np.sign(goal - ramp) * np.minimum(stoppable, servo.speed)
+            self._ramp_speed += (wanted - self._ramp_speed).clip(-change, change)
+            ramp = ramp + self._ramp_speed * dt
+        return ramp

@@ -5,11 +5,16 @@ from itertools import pairwise, product
 import numpy as np
 
 from wm_control.arrays import Array
-from wm_control.safety.clearance import Scene, path_margins
+from wm_control.safety.clearance import Scene, path_margins, settled
+from wm_control.safety.kinematics import tips
 from wm_control.system import System
 
-COMFORT = 0.03  # m of margin, short of which a route starts to cost
-DETOUR_COST = 1e-6  # A straight route wins a tie.
+# Metres of each margin, short of which a route starts to cost. The table's allows for wrong zeros.
+COMFORT = np.array([0.08, 0.0, 0.03, 0.0])
+WEIGHTS = np.array([1.0, 3.0, 30.0, 0.1])
+DETOUR_COST = 1e-5  # for each rad of a route's length
+LIFT = 0.5  # rad, at most, of rising straight up
+SAMPLES = 16  # along a leg
 
 
 def ease(progress: Array) -> Array:
@@ -18,30 +23,53 @@ def ease(progress: Array) -> Array:
 
 
 def transit(system: System, scene: Scene, start: Array, end: Array) -> Array:
-    """Poses (N, J), one a period, from just after `start` to `end`.
-
-    Either end may lie on the table, so this takes the route that keeps clearest of all hazards:
-    straight, or with some joints moving before the others.
-    """
-    routes = [[start, end]]
-    if system.geometry.links:
-        vias = (np.where(first, end, start) for first in product((False, True), repeat=len(start)))
-        routes += [[start, via, end] for via in vias]
-
-    def risk(route: list[Array]) -> float:
-        total = DETOUR_COST * len(route)
-        for a, b in pairwise(route):
-            spare = path_margins(scene, np.linspace(a, b, 24))
-            # Touching what is solid outweighs any discomfort, and the workspace's walls are not.
-            solid = (
-                np.minimum(spare[:, :3] - COMFORT, 0) ** 2 + np.minimum(spare[:, :3], 0) ** 2 * 10
-            )
-            total += (solid.sum() + (np.minimum(spare[:, 3], 0) ** 2).sum()) * np.abs(b - a).max()
-        return total
-
-    straight_is_safe = path_margins(scene, np.linspace(start, end, 48)).min() >= 0
-    legs = [end[None]]
-    for a, b in pairwise(routes[0] if straight_is_safe else min(routes, key=risk)):
+    """Poses (N, J), one a period, from just after `start` to `end`."""
+    legs = []
+    for a, b in pairwise(_route(system, scene, start, end)):
         steps = system.steps(np.pi / 2 * np.abs(b - a).max() / system.limits.transit_speed)
-        legs.insert(-1, a + ease(np.linspace(0, 1, steps + 2)[1:, None]) * (b - a))
-    return np.concatenate(legs)
+        legs.append(a + ease(np.linspace(0, 1, steps + 2)[1:, None]) * (b - a))
+    return np.concatenate([*legs, end[None]])
+
+
+def _route(system: System, scene: Scene, start: Array, end: Array) -> list[Array]:
+    """Either end may lie on the table, so this is the route that keeps clearest of all hazards:
+    straight, or with some joints before the others, and perhaps rising first or sinking last."""
+    straight = path_margins(scene, np.linspace(start, end, 3 * SAMPLES))
+    if straight.min() >= 0 and straight[:, 0].min() >= COMFORT[0] / 2:
+        return [start, end]
+
+    def risk(a: Array, b: Array) -> float:
+        spare = path_margins(scene, np.linspace(a, b, SAMPLES))
+        spare[:, 0] = np.minimum(spare[:, 0], tips(scene.chain, np.linspace(a, b, SAMPLES))[:, 2] - scene.floor)
+        shortfall = (np.minimum(spare - COMFORT, 0) ** 2 @ WEIGHTS).mean()
+        return (shortfall + DETOUR_COST) * np.linalg.norm(b - a)
+
+    lower_is_first = straight[0, 0] <= straight[-1, 0]
+    low, high = (start, end) if lower_is_first else (end, start)
+    routes = []
+    for departure in ([low], [low, _raised(system, scene, low)]):
+        subsets = product(*((False, True) if pitches else (False,) for pitches in _pitching(system, scene)))
+        for first in subsets:
+            for rest_too in (False, True):
+                via = np.where(np.array(first) | (rest_too & ~_pitching(system, scene)), high, departure[-1])
+                routes.append([*departure, via, high])
+    best = min(routes, key=lambda route: sum(risk(a, b) for a, b in pairwise(route)))
+    return best if lower_is_first else best[::-1]
+
+
+def _pitching(system: System, scene: Scene) -> Array:
+    """Which joints raise and lower the arm."""
+    middle = system.bounds.mean(axis=0)
+    return (np.abs(settled(scene, middle, 1.0) - middle) > 0.005) & ~system.grippers
+
+
+def _raised(system: System, scene: Scene, pose: Array) -> Array:
+    """The pose with its lowest point lifted straight up, as far as the joints' travel allows."""
+    low, high = np.minimum(system.bounds[0], pose), np.maximum(system.bounds[1], pose)
+    for _ in range(10):
+        probes = pose + np.vstack([np.zeros(len(pose)), 0.05 * np.eye(len(pose)), -0.05 * np.eye(len(pose))])
+        spare = path_margins(scene, probes)
+        heights = spare[:, 0] + np.minimum(spare[:, 1], 0) + tips(scene.chain, probes)[:, 2]
+        slope = (heights[1 : len(pose) + 1] - heights[len(pose) + 1 :]) * _pitching(system, scene)
+        pose = np.clip(pose + slope / (np.abs(slope).max() + 1e-9) * LIFT / 10, low, high)
+    return pose

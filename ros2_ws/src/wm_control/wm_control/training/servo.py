@@ -19,7 +19,7 @@ FEWEST_STEPS, MOST_STEPS, FRAMES_A_STEP = 2500, 10_000, 8
 ROLLOUT = 0.5  # s
 CURRICULUM = ((0.3, 0.16), (0.6, 0.4), (1.0, 1.0))  # until this share of training, of the rollout
 TYPICAL_SPEED = 0.5  # rad/s
-BLUR = 0.3  # rad of noise on the angles as inputs, or they would serve to recognise a recording
+BLUR = 0.6  # rad of noise on the angles as inputs, or they would serve to recognise a recording
 KNEE = 0.01  # rad of error, past which the loss grows only linearly, and so shrugs off contact
 
 

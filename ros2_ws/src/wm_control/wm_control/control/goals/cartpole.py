@@ -7,7 +7,15 @@ from wm_control.control.goals.goal import Goal, numbers
 from wm_control.errors import InputError
 from wm_control.system import System
 
-P = dict(w=5.0, lean=0.16, wall=3000.0, term=8.0, a=0.7, b=0.35, c=0.12, tw=3.0, om=0.25, sat=10.0)
+# Costs are in metres from the target.
+LEAN_COST, LEAN_LIMIT, PAST_LIMIT_COST = 0.7, 0.18, 1200.0  # per rad²; rad; per rad²
+# A plan is far shorter than a journey, so most of its cost is in how it ends. That is judged at the
+# point of the pole that a push does not move, which only gravity accelerates, by g × lean.
+PERCUSSION = 2 / 3  # m up the pole
+COAST, COAST_COST, SPEED_COST = 0.38, 2.5, 0.03  # s; per m missed after coasting; per (m/s)²
+# The lean that would take that point to the target, and the cost per rad² of ending off it.
+LEAN_A_METRE, LEAN_A_SPEED, MOST_LEAN, OFF_LEAN_COST = 0.45, 0.43, 0.155, 10.0
+LEAN_AHEAD = 0.07  # s
 
 
 class Drive(Goal):
@@ -29,12 +37,17 @@ class Drive(Goal):
 
     def __call__(self, observations: Array, actions: Array, times: Array) -> Array:
         miss, lean = observations[..., 0] - self._target(times), observations[..., 1]
-        excess = np.maximum(np.abs(lean) - P["lean"], 0)
-        running = np.abs(miss) + P["w"] * lean**2 + P["wall"] * excess**2
+        excess = np.maximum(np.abs(lean) - LEAN_LIMIT, 0)
+        running = np.abs(miss) + LEAN_COST * lean**2 + PAST_LIMIT_COST * excess**2
         speed, turn = (observations[:, -1] - observations[:, max(-2, -len(times))]).T / self._period
-        tip = lean[:, -1] + P["om"] * turn
-        stop = miss[:, -1] + P["a"] * speed + P["tw"] * tip
-        return running.mean(axis=1) + P["b"] * np.abs(stop) + P["term"] * tip**2 + P["c"] * speed**2
+        miss, speed = miss[:, -1] + PERCUSSION * lean[:, -1], speed + PERCUSSION * turn
+        wanted = (-LEAN_A_METRE * miss - LEAN_A_SPEED * speed).clip(-MOST_LEAN, MOST_LEAN)
+        return (
+            running.mean(axis=1)
+            + COAST_COST * np.abs(miss + COAST * speed)
+            + SPEED_COST * speed**2
+            + OFF_LEAN_COST * (lean[:, -1] + LEAN_AHEAD * turn - wanted) ** 2
+        )
 
     def error(self, observation: Array, time: float) -> Array:
         return np.maximum(np.abs(observation[0] - self._target(np.array([time]))) - self._slack, 0)

@@ -9,7 +9,7 @@ from wm_control.plants.feetech import registers as r
 from wm_control.plants.feetech.bus import Bus
 from wm_control.plants.feetech.checkup import IDS, SEAM, examine, name
 from wm_control.plants.feetech.feedback import Feedback
-from wm_control.plants.feetech.release import torque_off
+from wm_control.plants.feetech.release import let_go
 from wm_control.plants.feetech.settings import FoundSettings, wanted_settings
 from wm_control.robots.calibration import JOINTS, ROLL, Calibration
 from wm_control.robots.origin import Origin
@@ -80,7 +80,7 @@ class FeetechArm(Arm):
 
     def release(self) -> None:
         self._feedback.expected = None
-        torque_off(self._bus, self._found)
+        let_go(self._bus, self._settings[r.DUTY_LIMIT], self._found)
 
     def close(self) -> None:
         self._bus.close()

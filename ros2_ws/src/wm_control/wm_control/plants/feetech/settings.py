@@ -57,12 +57,12 @@ class FoundSettings:
                 json.dumps({"found": self._rows, "speeds": list(ours[r.SPEED].values())})
             )
 
-    def restore(self, bus: Bus) -> None:
+    def restore(self, bus: Bus, leave_out: list[int]) -> None:
+        """With the lock on until last."""
         rows = list(zip(CHANGED, self._rows, strict=True))
-        if not bus.put(r.LOCK, dict.fromkeys(self._ids, 1)):
-            failed = [
-                bus.put(x, dict(zip(self._ids, row, strict=True))) for x, row in rows[1:] + rows[:1]
-            ]
-            if not any(failed):
-                with contextlib.suppress(OSError):
-                    self._note.unlink()
+        for register, row in [(r.LOCK, [1] * len(self._ids)), *rows[1:], rows[0]]:
+            values = {i: v for i, v in zip(self._ids, row, strict=True) if i not in leave_out}
+            leave_out = leave_out + bus.put(register, values)
+        if not leave_out:
+            with contextlib.suppress(OSError):
+                self._note.unlink()

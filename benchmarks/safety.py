@@ -1,0 +1,146 @@
+"""The arm's safety, on the twin: `python benchmarks/safety.py [explore] [hold] [obstacle] [press]`."""
+
+import sys
+from dataclasses import replace
+
+import common
+import numpy as np
+import tracking
+
+import wm_control as wm
+from wm_control.control.explorers import make_explorer
+from wm_control.control.goals import paths
+from wm_control.control.policy import Policy
+from wm_control.plants import loop
+from wm_control.plants.arm import TwinArm
+from wm_control.plants.arm_cycle import ArmCycle
+from wm_control.run import Run
+from wm_control.safety.clearance import Scene, path_margins
+from wm_control.safety.kinematics import tips
+from wm_sim.so101 import REST, Build, So101
+
+SYSTEM, KITS = wm.load_system("so101"), (5.0, 7.4, 12.0)
+READY = np.array(SYSTEM.poses.ready, float)
+loop.announce = lambda event: None  # The stops here are meant.
+
+
+class Script(Policy):
+    def __init__(self, goals):
+        self._goals = goals
+
+    def begin(self):
+        pass
+
+    def plan(self, time, observation, applied):
+        return np.atleast_2d(self._goals(time, observation, applied))
+
+
+def random_start(rng):
+    """Folded, or else dropped from anywhere in front, to lie as it falls."""
+    if rng.random() < 0.5:
+        return REST + rng.uniform(-1, 1, 6) * [1.0, 0, 0, 0, 1.5, 0] + rng.random(6) * [0, 0.2, -0.2, -0.5, 0, 1]
+    while True:
+        pose = rng.uniform([-1.0, -1.5, -0.5, -1.0, -1.5, 0], [1.0, 0.8, 1.4, 1.2, 1.5, 1.2])
+        if path_margins(Scene.of(SYSTEM), pose[None])[0, :2].min() > 0:  # not inside anything
+            return pose
+
+
+def explore(runs=200, seconds=18):
+    touched = stopped = corrected = 0
+    lowest = np.inf
+    for seed in range(runs):
+        rng = np.random.default_rng(seed)
+        zeros = np.radians(5) * (rng.choice([-1, 1], 6) if seed % 2 else rng.uniform(-1, 1, 6))
+        build = Build(supply=KITS[seed % 3], start=tuple(random_start(rng)), zeros=tuple(zeros))
+        cycle = tracking.cycle_on(build, Run(duration=seconds))
+        twin, rest, contacts = cycle.twin, cycle.twin.angles, set()
+
+        def watch(cycle=cycle, twin=twin, rest=rest, contacts=contacts):
+            nonlocal lowest
+            if np.abs(twin.angles - rest)[1:4].max() > 0.3:  # It has left rest.
+                contacts |= twin.contacts - {("finger", "jaw")}
+            if cycle._running:
+                lowest = min(lowest, twin.tip[2])
+
+        loop.run_loop(cycle, make_explorer(cycle.system, seed), real_time=False, each_period=watch)
+        if contacts or cycle.fault:
+            print(seed, rest.round(2), contacts, cycle.fault)
+        touched, stopped = touched + bool(contacts), stopped + bool(cycle.fault)
+        corrected += cycle.counts["guard_corrections"]
+    header = ["runs that touched", "runs stopped", "periods corrected", "lowest tip, mm"]
+    title = f"{runs} explorations of {seconds} s from random starts, zeros off by up to 5°"
+    common.show(title, header, [[touched, stopped, corrected, f"{lowest * 1e3:.0f}"]])
+
+
+def hold():
+    """Out to full reach with 100 g. Then the planner falls silent, and the plant holds."""
+    rows = []
+    for kit in KITS:
+        cycle, heights = tracking.cycle_on(Build(supply=kit, payload=0.1), Run(duration=15)), []
+        full_reach = np.array([0, 1.1, -1.35, 0.1, 0, 0])
+
+        def goals(time, observation, applied, cycle=cycle, heights=heights, to=full_reach):
+            if time < 4:
+                return READY + (to - READY) * time / 4
+            heights.append(cycle.twin.tip)
+            return np.zeros((0, 6))
+
+        loop.run_loop(cycle, Script(goals), real_time=False)
+        held = np.array(heights[25:525])  # from when it has come to a stop
+        drift = np.linalg.norm(held - held[0], axis=1).max()
+        rows.append([kit, f"{held[0, 0]:.2f}", len(held) / 50, f"{drift * 1e3:.2f}", cycle.fault or ""])
+    common.show("A hold at full reach with 100 g", ["V", "reach, m", "s", "tip moved, mm", "stop"], rows)
+
+
+def _collide(kit, joint, speed, command=None):
+    """Turn one joint into a rigid cube. Gives s from the touch to the stop, and the peak N·m."""
+    system = SYSTEM.replace(limits={"wrist_camera": False})
+    cycle = ArmCycle(Run(duration=12), TwinArm(system, So101(Build(supply=kit))), delay=1)
+    twin, direction = cycle.twin, np.eye(6)[joint] * np.sign(speed)
+    here, there = tips(tracking.CHAIN, np.array([READY + 0.25 * direction, READY + 0.26 * direction]))
+    axis = np.abs(there - here).argmax()
+    centre = here + np.eye(3)[axis] * np.sign(there - here)[axis] * 0.06 + [0.02, 0, 0]
+    touch, torque = None, 0.0
+    path = paths.Path(system, READY + np.outer(np.arange(0, 0.6, abs(speed) * system.period), direction))
+    command = command(path) if command else tracking.classical(path)
+
+    def goals(time, observation, applied):
+        nonlocal touch, torque
+        if not time:
+            path.begin(observation, 0.0)
+            twin.place_obstacle(centre)
+        if any("obstacle" in pair for pair in twin.contacts):
+            touch = touch or cycle.stamp - cycle.period  # It began within the last period.
+            torque = max(torque, abs(twin.data.qfrc_applied[2 * joint]))
+        return command(time, observation, applied)
+
+    loop.run_loop(cycle, Script(goals), real_time=False)
+    return (cycle.stamp - touch) / 1e9 if touch and cycle.fault else np.inf, torque
+
+
+def _collisions(title, speeds, command=lambda kit: None):
+    ways = {"sideways (pan)": (0, 1), "down (elbow)": (2, 1), "down (lift)": (1, 1), "up (lift)": (1, -1)}
+    rows = [
+        [name, speed, *("{:.0f} ms, {:.1f} N·m".format(*np.multiply(_collide(kit, joint, sign * speed, command(kit)), (1e3, 1))) for kit in KITS)]
+        for name, (joint, sign) in ways.items()
+        for speed in speeds
+    ]
+    common.show(title, ["", "rad/s", *(f"{kit:g} V" for kit in KITS)], rows)
+
+
+def obstacle():
+    _collisions("Into a rigid obstacle, with no model: time to stop, and the servo's peak torque", (0.25, 0.5, 1.0, 1.6))
+
+
+def press():
+    def under_mpc(kit):
+        build = replace(Build(), supply=kit)
+        model = common.kept(f"kit_{kit:g}", lambda: tracking.learn(build, 0))
+        return lambda path: tracking.mpc(model, path)
+
+    _collisions("A slow press under MPC, with adaptation on", (0.06,), under_mpc)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ("explore", "hold", "obstacle", "press"):
+        globals()[name]()
