@@ -101,7 +101,7 @@ def _collide(kit, joint, speed, command=None):
     axis = np.abs(there - here).argmax()
     centre = here + np.eye(3)[axis] * np.sign(there - here)[axis] * 0.06 + [0.02, 0, 0]
     touch, torque = None, 0.0
-    path = paths.Path(system, READY + np.outer(np.arange(0, 0.6, abs(speed) * system.period), direction))
+    path = paths.Path(system, READY + np.outer(np.arange(0, 0.8 if speed < 0 else 0.6, abs(speed) * system.period), direction))
     command = command(path) if command else tracking.classical(path)
 
     def goals(time, observation, applied):

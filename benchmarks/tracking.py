@@ -30,12 +30,15 @@ CHAIN, PERIOD = Chain.of(SYSTEM), SYSTEM.period
 
 def random_build(seed: int) -> Build:
     rng = np.random.default_rng([seed, 7])
+    kit = seed % 3
+    gears = (0.25, 0.5, 1.0)[kit]  # With more friction than this, a weak kit cannot lift itself.
     return Build(
-        supply=(5.0, 7.4, 12.0)[seed % 3] * rng.uniform(0.95, 1.05),
+        supply=(5.0, 7.4, 12.0)[kit] * rng.uniform(0.95, 1.05),
         payload=rng.uniform(0, 0.08),
         friction=rng.uniform(0.6, 1.6),
         stiction=rng.uniform(0, 0.6),
-        load_friction=rng.uniform(0, 0.15),
+        load_friction=gears * rng.uniform(0, 0.35),
+        weight_friction=gears * rng.uniform(0, 0.8),
         dead_zone=float(rng.integers(0, 4)),
         backlash=np.radians(rng.uniform(0.4, 1.3)),
         cable=rng.uniform(0, 0.04),

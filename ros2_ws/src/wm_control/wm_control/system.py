@@ -198,6 +198,11 @@ class System(Settings, dict=True):
         return np.array(bounds).T.copy()
 
     @cached_property
+    def ready(self) -> Array:
+        """An arm's ready pose, or else the middle of the actions' ranges."""
+        return np.clip(self.poses.ready, *self.bounds) if self.poses else self.bounds.mean(axis=0)
+
+    @cached_property
     def grippers(self) -> Array:
         """Which actions are grippers, (n_act,) bool."""
         return np.array([action.gripper for action in self.actions.values()])

@@ -51,6 +51,7 @@ SERVO = np.dtype(
         ("coulomb", "f8"),  # N·m
         ("stiction", "f8"),  # extra friction at rest, as a share of that in motion
         ("load_friction", "f8"),  # extra friction, as a share of the motor's torque
+        ("weight_friction", "f8"),  # and as a share of the torque that the joint carries
         # State.
         ("ramp", "f8"),  # rad
         ("ramp_speed", "f8"),
@@ -74,7 +75,7 @@ def _advance_ramp(servo: np.void, dt: float) -> None:
 
 @njit(cache=True)
 def drive(
-    servos: np.ndarray, qpos: Array, qvel: Array, torque: Array, friction: Array, dt: float
+    servos: np.ndarray, qpos: Array, qvel: Array, load: Array, torque: Array, friction: Array, dt: float
 ) -> None:
     """One firmware cycle. Servo j's motor is hinge 2j and its backlash hinge 2j + 1."""
     for j in range(len(servos)):
@@ -98,4 +99,5 @@ def drive(
         stall = servo["stall_per_volt"] * servo["volts"]
         torque[2 * j] = min(max(servo["torque_constant"] * current, -stall), stall)
         moving = servo["coulomb"] + servo["load_friction"] * abs(torque[2 * j])
+        moving += servo["weight_friction"] * abs(load[2 * j])
         friction[2 * j] = moving * (1 + servo["stiction"] * np.exp(-abs(speed) / STICTION_SPEED))

@@ -24,6 +24,7 @@ class Build:
     friction: float = 1.0  # times the motor's Coulomb friction
     stiction: float = 0.2  # extra friction at rest, as a share of that in motion
     load_friction: float = 0.0  # extra friction, as a share of the motor's torque
+    weight_friction: float = 0.0  # and as a share of the torque that the joint carries
     damping: float = 1.0  # times the motor's viscous friction
     armature: float = 1.0  # times the motor's inertia
     backlash: float = 0.0157  # rad, from end to end
@@ -62,6 +63,7 @@ class So101(Twin):
             "coulomb": motor.coulomb * build.friction,
             "stiction": build.stiction,
             "load_friction": build.load_friction,
+            "weight_friction": build.weight_friction,
         }.items():
             self.servos[field] = value
         self.carry(build.payload)
@@ -80,6 +82,16 @@ class So101(Twin):
             self.data.qvel[:] = 0
         self.advance(2.0)
 
+    def place(self, angles: Array, speeds: Array, goals: Array) -> None:
+        """Put the arm in mid-motion, with torque on."""
+        mujoco.mj_resetData(self.model, self.data)
+        self._in_flight.clear()
+        self._until = 0.0
+        self.data.qpos[MOTOR], self.data.qvel[MOTOR] = angles, speeds
+        servos = self.servos
+        servos["enabled"], servos["goal"], servos["ramp"], servos["ramp_speed"] = True, goals, goals, speeds
+        servos["errors"] = ((goals - angles) / TICK)[:, None]
+
     def observe(self) -> Array:
         return np.rint((self.angles + self.servos["zero"]) / TICK) * TICK
 
@@ -97,7 +109,7 @@ class So101(Twin):
 
     def advance(self, seconds: float) -> None:
         model, data, dt = self.model, self.data, self.model.opt.timestep
-        arrays = data.qpos, data.qvel, data.qfrc_applied, model.dof_frictionloss
+        arrays = data.qpos, data.qvel, data.qfrc_bias, data.qfrc_applied, model.dof_frictionloss
         self._until += seconds
         while (now := data.time + dt / 2) < self._until:
             while self._in_flight and self._in_flight[0][0] < now:

@@ -91,7 +91,7 @@ def release(port: str, calibration: str, yes: bool, system: str) -> None:
 
 @click.command()
 @click.option(
-    "--kit", type=click.Choice(["5", "7.4", "12"]), default="7.4", help="The supply, in V."
+    "--kit", type=click.Choice(["5", "7.4", "12"]), help="A new arm on this many volts, in place of the system's twin."
 )
 @click.option(
     "--fault",
@@ -113,19 +113,19 @@ def emulate(
 
     Prints the options that select it. Type a fault and press Enter to inject it.
     """
-    from dataclasses import replace
-
     from wm_control.plants.setup import twin_build
     from wm_control.plants.viewer import viewing
     from wm_control.system import load_system
     from wm_sim.emulator.bench import Bench
     from wm_sim.emulator.faults import FAULTS, inject, usage
     from wm_sim.emulator.serve import serve
+    from wm_sim.so101 import Build
 
     if list_faults:
         print("\n".join(map(usage, FAULTS)))
         return
-    bench = Bench(replace(twin_build(load_system(system)), supply=float(kit)), seed)
+    build = Build(supply=float(kit)) if kit else twin_build(load_system(system))
+    bench = Bench(build, seed)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as folder, viewing(bench.twin if view else None) as show:
         calibration = Path(folder, "emulated_follower.json")
@@ -138,7 +138,7 @@ def emulate(
 
         def opened(port: str) -> None:
             say(
-                f"Emulating a {kit} V arm until Ctrl-C. In another terminal, give `wm` these options:"
+                f"Emulating a {build.supply:.3g} V arm until Ctrl-C. Give `wm` these options:"
             )
             print(f"--port {port} --calibration {calibration}", flush=True)
 

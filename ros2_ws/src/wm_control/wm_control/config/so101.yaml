@@ -67,10 +67,19 @@ validation: {horizon: 1.0, context: 0.5, stride: 5}   # s ahead; s before; frame
 # `horizon` is in s. `noise` is a share of the widest range, drawn at `knots` points in time.
 planner: {goal: sines, horizon: 0.2, samples: 128, knots: 6, noise: 0.015}
 
-twin:             # Any field of wm_sim.so101.Build.
-  supply: 7.4             # V
-  payload: 0.04           # kg
-  backlash: 0.0157        # rad
+# From `wm fit-twin` on recordings of a real arm: isaac-sim2real/sage (Apache-2.0).
+twin:
+  supply: 11.95           # V; above 9 it has the 12 V motors
+  payload: 0.075          # kg
+  friction: 1.24          # times the motor's own
+  stiction: 0.17          # more at rest, as a share
+  load_friction: 0.3      # share of the motor's torque
+  weight_friction: 0.7    # share of the torque that the joint carries
+  damping: 0.11           # times the motor's own
+  armature: 0.3           # times the motor's own
+  backlash: 0.0127        # rad
+  dead_zone: 0.84         # ticks
+  latency: 0              # s
 
 # In the zero pose. Dimensions and masses: TheRobotStudio/SO-ARM100 (Apache-2.0).
 # Spheres are [x, y, z, radius], and cover their link.

@@ -1,35 +1,107 @@
 """Corrects an arm's model for what the arm has picked up, from the model's own errors.
 
-A payload shifts each joint's rest by its torque over the servo's stiffness, which is the same as
-shifting the joint's goal. So one number, the mass, becomes an offset to the goals that the model
-sees. Nothing else is adapted: a push from any other direction is never leaned into.
+A torque on a joint does what shifting its goal by torque over stiffness does. A payload brings
+three such torques: its weight, the friction that the weight adds in the gears, and its inertia.
+The geometry gives the shape of each, and a Kalman filter finds its size, in kg. Each size is
+bounded by the largest payload, and an error of any other shape, such as a push, freezes them all.
 """
 
 import numpy as np
+from numba import njit
 
-from wm_control.arrays import Array
-from wm_control.safety.kinematics import Chain, gravity_torques
+from wm_control.arrays import JIT, Array
+from wm_control.safety.kinematics import GRAVITY, Chain, carry, frames_at, tip_of
 from wm_control.system import System
 
-TIME_CONSTANT = 0.15  # s
 UNEXPLAINED = 0.02  # rad of error that no payload accounts for, which means contact
-SHORTEST_LEVER = 0.05  # rad/kg. Near upright, errors say little about the mass.
+NOISE = 0.005  # rad, of a prediction
+DRIFT = np.array([0.03, 0.02, 0.02])  # kg by which each size may wander in a second
+SLIDING = 0.05  # rad/s at which friction has its full size
 
 
 class Adaptation:
-    def __init__(self, system: System) -> None:
-        self._system, self._chain = system, Chain.of(system)
-        self.payload = 0.0  # kg more than when the model's logs were made
-        self.offset = np.zeros(len(system.actions))
+    def __init__(self, system: System, response: Array, frames: int) -> None:
+        """`response` (J, steps) is how each of the last goals shows in a checked prediction."""
+        self._system, self._chain, self._response = system, Chain.of(system), response
+        self.sizes = np.zeros(len(DRIFT))  # kg more than when the model's logs were made
+        self._covariance = np.diag(DRIFT**2)
+        self._past = np.zeros((frames, len(system.actions), len(DRIFT)))  # one for each past action
+        self._planned = self._past[:1].copy()
 
-    def update(self, pose: Array, error: Array) -> None:
-        """`error` is the measured pose less the one predicted, with this offset, a moment ago."""
+    def past_offsets(self) -> Array:
+        """For the history's actions, (frames, J)."""
+        return self._past @ self.sizes
+
+    def planned_offsets(self, poses: Array) -> Array:
+        """(H, J), for a plan meant to lead through `poses` (H + 2, J). A goal takes a period or
+        two to act, so each is matched with the second pose after it."""
         system = self._system
-        torques = gravity_torques(self._chain, pose, 1.0) - gravity_torques(self._chain, pose, 0.0)
-        lever = torques / system.response.stiffness
-        missing = lever @ error / (lever @ lever + SHORTEST_LEVER**2)
-        if np.abs(error - missing * lever)[~system.grippers].max() < UNEXPLAINED:
-            limit = system.limits.largest_payload
-            payload = self.payload + missing * min(system.period / TIME_CONSTANT, 1)
-            self.payload = min(max(payload, -limit), limit)
-        self.offset = self.payload * lever
+        self._planned = _shapes(self._chain, poses, system.period, system.response.stiffness)
+        return self._planned @ self.sizes
+
+    def advance(self, periods: int) -> None:
+        for _ in range(periods):
+            self._past[:-1], self._past[-1] = self._past[1:], self._planned[0]
+
+    def update(self, error: Array, in_flight: int) -> None:
+        """`error` is the measured pose less the one predicted for it with these offsets."""
+        end, system = len(self._past) - in_flight, self._system
+        recent = self._past[end - self._response.shape[1] : end]
+        drift, limit = DRIFT**2 * system.period, system.limits.largest_payload
+        _update(self.sizes, self._covariance, drift, limit, self._response, recent, error * ~system.grippers)
+
+
+@njit(**JIT)
+def _shapes(chain: Chain, poses: Array, period: float, stiffness: float) -> Array:
+    """Rad of offset for each kg of each kind, (H, J, 3)."""
+    shapes = np.zeros((len(poses) - 2, poses.shape[1], 3))
+    for t in range(len(shapes)):
+        frames = frames_at(chain, poses[t + 1])
+        x, y, z = tip_of(chain, frames)
+        before, after = tip_of(chain, frames_at(chain, poses[t])), tip_of(chain, frames_at(chain, poses[t + 2]))
+        bend = before[0] - 2 * x + after[0], before[1] - 2 * y + after[1], before[2] - 2 * z + after[2]
+        for j in range(chain.tip_frame):
+            o, a = chain.origins[j], chain.axes[j]
+            ox, oy, oz = carry(frames, j, o[0], o[1], o[2])
+            ax, ay, az = carry(frames, j, a[0], a[1], a[2], 0.0)
+            # How the tip moves as this joint turns.
+            dx, dy, dz = ay * (z - oz) - az * (y - oy), az * (x - ox) - ax * (z - oz), ax * (y - oy) - ay * (x - ox)
+            weight, speed = -GRAVITY * dz / stiffness, (poses[t + 2, j] - poses[t, j]) / (2 * period)
+            shapes[t, j, 0] = weight
+            shapes[t, j, 1] = -abs(weight) * min(max(speed / SLIDING, -1.0), 1.0)
+            shapes[t, j, 2] = -(dx * bend[0] + dy * bend[1] + dz * bend[2]) / (period**2 * stiffness)
+    return shapes
+
+
+@njit(**JIT)
+def _update(
+    sizes: Array, covariance: Array, drift: Array, limit: float, response: Array, shapes: Array, error: Array
+) -> None:
+    count, joints = len(sizes), len(error)
+    slopes = np.zeros((joints, count))
+    fit = norm = 0.0
+    for j in range(joints):
+        for t in range(len(shapes)):
+            for i in range(count):
+                slopes[j, i] += response[j, t] * shapes[t, j, i]
+        fit, norm = fit + slopes[j, 0] * error[j], norm + slopes[j, 0] ** 2
+    weight = min(max(fit / (norm + 1e-9), -2 * limit), 2 * limit)
+    for j in range(joints):
+        if not abs(error[j] - weight * slopes[j, 0]) < UNEXPLAINED:
+            return
+    change, gain = np.zeros(count), np.empty(count)
+    for i in range(count):
+        covariance[i, i] = min(covariance[i, i] + drift[i], limit**2 + drift[i])
+    for j in range(joints):  # One joint's measurement at a time, which needs no inverse.
+        surprise, variance = error[j], NOISE**2
+        for a in range(count):
+            gain[a] = 0.0
+            for b in range(count):
+                gain[a] += covariance[a, b] * slopes[j, b]
+            surprise, variance = surprise - slopes[j, a] * change[a], variance + slopes[j, a] * gain[a]
+        for a in range(count):
+            change[a] += gain[a] * surprise / variance
+            for b in range(count):
+                covariance[a, b] -= gain[a] * gain[b] / variance
+    for i in range(count):
+        sizes[i] = min(max(sizes[i] + change[i], -limit), limit)

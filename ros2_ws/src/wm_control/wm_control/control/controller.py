@@ -13,6 +13,7 @@ from wm_control.control.goals.registry import make_goal
 from wm_control.control.history import History
 from wm_control.control.optimizers import gauss_newton, sampling
 from wm_control.control.optimizers.problem import Optimizer, Problem
+from wm_control.control.response import goal_response
 from wm_control.errors import InputError, unknown
 from wm_control.models.model import Model
 from wm_control.safety.bounds import nearest_allowed
@@ -75,6 +76,7 @@ class Controller:
         self.horizon, self.budget, self.delay = horizon, budget, delay
         self._seed, self._replan, self._caution = seed, replan, caution
         self._guard = Guard(self.system) if self.system.is_arm else None
+        self._response = goal_response(self.system, model.dynamics, horizon) if self._guard else None
         self.check_steps = max(self.system.steps(CHECK), 1)
         self.goal = self._settings.goal if goal is None else goal
         self.reset()
@@ -106,7 +108,10 @@ class Controller:
         """Forget the history, the plan and the clock, and start the random numbers again."""
         self._rng = np.random.default_rng(self._seed)
         self._history = History(self.system, self.model.history + self.check_steps, self.delay)
-        self.adaptation = Adaptation(self.system)
+        self.adaptation = None
+        if self.system.is_arm:
+            checked = goal_response(self.system, self.model.dynamics, self.check_steps)[:, -1].copy()
+            self.adaptation = Adaptation(self.system, checked, len(self._history.actions))
         self.plan = nearest_allowed(self.system, np.zeros((self.horizon, len(self.system.actions))))
         self.goal_began: float | None = None
         # The observation less its prediction from `check_steps` before; None until there is one.
@@ -129,6 +134,8 @@ class Controller:
         else:  # A shifted plan repeats its end. For position goals, a zero would be a lunge.
             self.plan = self.plan[np.minimum(np.arange(self.horizon) + periods, self.horizon - 1)]
             self._age += periods
+            if self.adaptation:
+                self.adaptation.advance(periods)
         if self.goal_began is None:
             self.goal_began, self._age = history.time, self._replan
             self.objective.begin(history.observations[-1].copy(), history.time)
@@ -148,39 +155,54 @@ class Controller:
     def _has_choices(self) -> bool:
         return any(action.choices for action in self.system.actions.values())
 
+    def _past_actions(self) -> Array:
+        """As the model is to see them, (T, n_act, 1)."""
+        offsets = self.adaptation.past_offsets() if self.adaptation else 0.0
+        return self.model.dynamics.cast(self._history.actions + offsets)[..., None]
+
     def _check_prediction(self) -> None:
-        history, n_obs = self._history, len(self.system.observations)
-        if history.known < len(history.observations):
+        observations, n_obs = self._history.observations, len(self.system.observations)
+        if self._history.known < len(observations):
             self.prediction_error = None
             return
-        actions = history.actions[: len(history.observations) - 1] + self.adaptation.offset
-        past = history.observations[: -self.check_steps]
-        predicted = self.model.dynamics.rollout(past[..., None], actions[..., None])[-1, :n_obs, 0]
-        self.prediction_error = self.system.difference(history.observations[-1], predicted)
-        if self._guard and np.isfinite(predicted).all():
-            self.adaptation.update(history.observations[-1], self.prediction_error)
+        past, actions = observations[: -self.check_steps, :, None], self._past_actions()
+        predicted = self.model.dynamics.rollout(past, actions[: len(observations) - 1])[-1, :n_obs, 0]
+        self.prediction_error = self.system.difference(observations[-1], predicted)
+        if self.adaptation:
+            self.adaptation.update(self.prediction_error, self.delay)
 
     def _problem(self) -> Problem:
-        history, dynamics, offset = (
-            self._history,
-            self.model.dynamics,
-            self.adaptation.offset[:, None],
-        )
-        actions = dynamics.cast(history.actions[self.check_steps :, :, None] + offset)
+        system, history, dynamics = self.system, self._history, self.model.dynamics
+        actions = self._past_actions()[self.check_steps :]
         observations = dynamics.cast(history.observations[self.check_steps :, :, None])
         state = dynamics.start(observations, actions[: dynamics.history - 1])
         if self.delay:  # Through the commands that are already on their way.
             dynamics.advance(state, actions[dynamics.history - 1 :])
-        times = history.time + self.system.period * (self.delay + np.arange(1, self.horizon + 1))
-        sent = history.actions[[max(-2, -len(history.actions)), -1]]
+        times = history.time + system.period * (self.delay + np.arange(1, self.horizon + 3))
+        offsets, still = np.zeros(self.plan.shape), np.zeros(len(system.actions))
+        if self.adaptation:
+            poses = self.objective.target(times)
+            if poses is None:
+                poses = history.observations[-1:].repeat(len(times), axis=0)
+            else:
+                self.plan[:, system.grippers] = poses[: self.horizon, system.grippers]
+                still = (poses == poses[0]).all(axis=0)
+            offsets = self.adaptation.planned_offsets(poses)
         return Problem(
-            self.system, dynamics, self.objective, state, times, sent, offset, self._caution
+            system,
+            dynamics,
+            self.objective,
+            state,
+            times[: self.horizon],
+            sent=history.actions[[max(-2, -len(history.actions)), -1]],
+            offsets=offsets[..., None],
+            response=self._response,
+            still=still,
+            caution=self._caution,
         )
 
     def _improve(self, problem: Problem, started: float) -> None:
         self._age, self._last_problem, plan = 0, problem, self.plan
-        if self._guard and (target := self.objective.target(problem.times)) is not None:
-            plan[:, self.system.grippers] = target[:, self.system.grippers]
         now, longest = perf_counter(), 0.0
         for _ in range(self._settings.iterations):
             plan = self._optimizer.improve(plan, problem, self._rng)

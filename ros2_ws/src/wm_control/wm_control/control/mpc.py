@@ -88,7 +88,7 @@ class Mpc(Policy):
             tracking_error=self._tracking.rms,
             worst_tracking_error=self._tracking.worst,
             tracking_unit=units[0],
-            payload=float(controller.adaptation.payload),
+            payload=float(controller.adaptation.sizes[0]) if controller.adaptation else 0.0,
         )
 
     def recording(self) -> dict[str, Array]:

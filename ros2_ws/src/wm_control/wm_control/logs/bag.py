@@ -21,6 +21,12 @@ BEFORE_FAULT = 1.0  # s before a fault, in which the arm was probably already bl
 INFO_WITHIN = 200  # messages. Ours is first; `ros2 bag record` of a run gets it early.
 
 
+def described_system(path: Path) -> System | None:
+    """The system that one of our own bags was logged as."""
+    found = _find_run_info(list(islice(read_messages(path), INFO_WITHIN)))
+    return _run_info(found).described if found else None
+
+
 def matches(path: Path) -> bool:
     return bool(storage_files(path))
 
@@ -28,16 +34,16 @@ def matches(path: Path) -> bool:
 def read(path: Path, system: System, options: LogOptions) -> list[Episode]:
     messages = read_messages(path)
     first = list(islice(messages, INFO_WITHIN))
-    found = [m for m in first if m.kind == STRING and m.topic.endswith(f"/{RUN_INFO}")]
+    found = _find_run_info(first)
     if not found:
         return [read_foreign(chain(first, messages), system, options)]
-    info = _run_info(found[0])
+    info = _run_info(found)
     if list(info.system.observations) != list(system.observations):
         raise Mismatch(f"It is a log of {info.system.name}, not of {system.name}.")
     if options.units not in (None, "radians"):
         raise InputError("This bag records its own units. Leave out --units.")
 
-    prefix = found[0].topic.removesuffix(RUN_INFO)
+    prefix = found.topic.removesuffix(RUN_INFO)
     streams = {
         prefix + STATES: (Layout.of_states(system), array("q"), array("d")),
         prefix + COMMANDS: (Layout.of_commands(system), array("q"), array("d")),
@@ -68,6 +74,10 @@ def read(path: Path, system: System, options: LogOptions) -> list[Episode]:
             frames = slice(*np.searchsorted(common, [start.stamp, last + 1]))
             episodes.append(replace(log[frames], terminated=end.event == "failure"))
     return episodes
+
+
+def _find_run_info(messages: list[Message]) -> Message | None:
+    return next((m for m in messages if m.kind == STRING and m.topic.endswith(f"/{RUN_INFO}")), None)
 
 
 def _run_info(message: Message) -> RunInfo:

@@ -1,5 +1,6 @@
 """`read_log`, for every format."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,24 +20,27 @@ def read_log(
 ) -> list[Episode]:
     """The episodes of a CSV file, a rosbag2, a LeRobot dataset, or a folder of these.
 
-    With no `system`, it is the shipped one that the log fits. `options` are those of LogOptions.
+    With no `system`, it is the one that the log was made with, or else the shipped one that it
+    fits. `options` are those of LogOptions.
     """
-    mismatches = []
+    path, mismatches = Path(path), []
+    with naming(path):
+        path.stat()
+        if not (logs := _logs_under(path)):
+            what = "It holds no" if path.is_dir() else "It is not a"
+            raise InputError(f"{what} CSV file, rosbag2 or LeRobot dataset.")
+    if not system and logs[0][1] is bag:
+        with naming(logs[0][0]), warnings.catch_warnings(action="ignore"):  # They come again.
+            system = bag.described_system(logs[0][0])
     for candidate in [system] if system else SHIPPED:
         try:
-            return _read(Path(path), load_system(candidate), LogOptions(**options))
+            return _read(logs, load_system(candidate), LogOptions(**options))
         except Mismatch as error:
             mismatches.append(error)
     raise mismatches[0]
 
 
-def _read(path: Path, system: System, options: LogOptions) -> list[Episode]:
-    with naming(path):
-        path.stat()
-        logs = _logs_under(path)
-        if not logs:
-            what = "It holds no" if path.is_dir() else "It is not a"
-            raise InputError(f"{what} CSV file, rosbag2 or LeRobot dataset.")
+def _read(logs: list[tuple[Path, Any]], system: System, options: LogOptions) -> list[Episode]:
     episodes = []
     for log, reader in logs:
         with naming(log):

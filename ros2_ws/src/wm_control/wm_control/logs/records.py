@@ -12,7 +12,8 @@ FORMAT_VERSION = 1
 
 
 class RunInfo(msgspec.Struct, frozen=True):
-    system: System
+    described: System  # as its YAML file has it
+    system: System  # with this arm's travel and stiffness
     origin: Origin
     format_version: int = FORMAT_VERSION
 

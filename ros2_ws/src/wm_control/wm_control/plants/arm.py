@@ -57,7 +57,7 @@ def with_supply(system: System, volts: float) -> System:
 class TwinArm(Arm):
     def __init__(self, system: System, twin: So101) -> None:
         self.twin, servo, volts = twin, system.servo, twin.build.supply
-        self.info = RunInfo(with_supply(system, volts), Origin("twin", servo, volts))
+        self.info = RunInfo(system, with_supply(system, volts), Origin("twin", servo, volts))
         settings = msgspec.structs.asdict(servo)
         for name in ("p", "d", "speed"):
             twin.servos[name] = settings[name]

@@ -51,7 +51,7 @@ def open_cycle(run: Run, system: System, delay: int) -> Cycle:
         raise InputError(f"{system.name} has no twin. Run it on its own ROS driver, with --driver.")
     settings = _twin_settings(system, {"noise": 0.0} if system.robot == "cartpole" else {})
     twin = CartPole(**settings) if system.robot == "cartpole" else Pendulum()
-    return EpisodeCycle(run, RunInfo(system, Origin("twin")), delay, twin)
+    return EpisodeCycle(run, RunInfo(system, system, Origin("twin")), delay, twin)
 
 
 def twin_build(system: System) -> Build:

@@ -16,7 +16,7 @@ from wm_control.system import System
 ACCELERATION = 100 * 2 * np.pi / 4096  # rad/s² for each unit of the servo's register
 REACTION = 0.04  # s that a joint may take to start after its goal
 PLAY, FRICTION = 0.04, 0.2  # rad; N·m
-LIFTING = 1.5  # times a load's torque, for what the gears lose in lifting it
+GEARS = 0.06  # rad more for each N·m lifted, which the gears lose
 WINDOW, MEMORY = 0.12, 0.4  # s in which a joint is held back; s for which a jolt is felt
 HELD_BACK, MOVING = 0.03, 0.12  # rad; rad/s
 JOLT = 0.03  # rad more, for each rad/s by which the goal's speed has changed
@@ -47,21 +47,20 @@ class ContactDetector:
         past[:, :-1], past[:, -1] = past[:, 1:], (goal, ramp, expected, angles)
 
         own, loaded = self.sag(angles), self.sag(angles, system.limits.largest_payload)
+        lifting = loaded * (1 + GEARS * system.response.stiffness)
         slack = PLAY + FRICTION / system.response.stiffness
-        if supported:
-            excess = self._unexplained(0 * own, LIFTING * loaded, lag) - 2 * slack
-        else:
-            unexplained = self._unexplained(own / 2, LIFTING * loaded, lag) - slack
-            excess = np.maximum(unexplained, self._held_back(PICKED_UP * (loaded - own)) - HELD_BACK)
+        excess = self._unexplained(lifting, lag) - slack * (2 if supported else 1)
+        if not supported:
+            excess = np.maximum(excess, self._held_back(PICKED_UP * (loaded - own)) - HELD_BACK)
         excess[system.grippers] = 0  # They stall on purpose.
         lasting, self._excess = np.minimum(excess, self._excess), excess  # Twice in a row.
         return int(lasting.argmax()) if lasting.max() > 0 else None
 
-    def _unexplained(self, least_sag: Array, most_sag: Array, lag: float) -> Array:
+    def _unexplained(self, sag: Array, lag: float) -> Array:
         goals, (before, angles) = self._past[:2, -self._reaction :], self._past[3, -2:]
         trail = (lag + REACTION) * (angles - before) / self._system.period
-        lowest = goals.min(axis=(0, 1)) + np.minimum(least_sag, most_sag) - np.maximum(trail, 0)
-        highest = goals.max(axis=(0, 1)) + np.maximum(least_sag, most_sag) - np.minimum(trail, 0)
+        lowest = goals.min(axis=(0, 1)) + np.minimum(sag, 0) - np.maximum(trail, 0)
+        highest = goals.max(axis=(0, 1)) + np.maximum(sag, 0) - np.minimum(trail, 0)
         return np.maximum(lowest - angles, angles - highest)
 
     def _held_back(self, new_sag: Array) -> Array:

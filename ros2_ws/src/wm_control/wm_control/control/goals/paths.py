@@ -71,17 +71,13 @@ class Path(Tracking):
         return None if time < self.starts - 1e-6 or ended else super().error(observation, time)
 
 
-def ready_pose(system: System) -> Array:
-    return np.clip(system.poses.ready, *system.bounds) if system.poses else system.bounds.mean(0)
-
-
 def tip_path(system: System, points: Array, gripper: Array | None = None) -> Path:
     """The path that takes the tip through `points` (N, 3), one period apart."""
     guard, refusals = Guard(system), []
     if not system.geometry.links:
         raise InputError(f"{system.name} has no `geometry`, so its tip cannot be placed.")
     for bend in WRIST_BENDS:
-        near = ready_pose(system)
+        near = system.ready.copy()
         near[max(guard.scene.chain.tip_frame - 2, 0)] += bend
         poses = reach(guard.scene.chain, system.bounds, points, np.clip(near, *system.bounds))
         misses = np.linalg.norm(tips(guard.scene.chain, poses) - points, axis=1)
@@ -126,7 +122,7 @@ def circle(system: System, argument: str) -> Path:
 def sines(system: System, argument: str) -> Path:
     """On each joint a sum of sines of 0.1 to 1 Hz about the ready pose, drawn until one is safe."""
     (seed,) = numbers(argument or "0", 1, "sines or sines:SEED")
-    rng, guard, centre = np.random.default_rng(abs(int(seed))), Guard(system), ready_pose(system)
+    rng, guard, centre = np.random.default_rng(abs(int(seed))), Guard(system), system.ready
     times = np.arange(system.steps(SINES_SECONDS) + 1) * system.period
     fade = ease(np.minimum(times, times[::-1]))[:, None] * ~system.grippers
     speed = SINES_SPEED * min(1.0, system.limits.speed / 2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from wm_control.arrays import Array
 from wm_control.control.goals.goal import numbers
-from wm_control.control.goals.paths import Tracking, ready_pose
+from wm_control.control.goals.paths import Tracking
 from wm_control.errors import InputError
 from wm_control.safety.guard import Guard
 from wm_control.safety.reach import reach
@@ -25,7 +25,7 @@ class Stream(Tracking):
         numbers(argument, 0, "stream")
         self._guard = Guard(system)
         self._recent: deque[tuple[float, Array]] = deque(maxlen=64)
-        self.begin(ready_pose(system), 0.0)
+        self.begin(system.ready, 0.0)
 
     def begin(self, observation: Array, time: float) -> None:
         self._recent.clear()
@@ -63,7 +63,7 @@ class Stream(Tracking):
         if np.isfinite(point).all():
             scene = self._guard.scene
             point = point.clip(*scene.workspace).clip([-np.inf, -np.inf, scene.floor], None)
-            near = np.where(self.system.grippers, self._pose, ready_pose(self.system))
+            near = np.where(self.system.grippers, self._pose, self.system.ready)
             self.send(reach(scene.chain, self.system.bounds, point[None], near, 12)[0], time)
 
     def target(self, times: Array) -> Array:

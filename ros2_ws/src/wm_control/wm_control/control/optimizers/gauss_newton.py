@@ -8,9 +8,8 @@ from wm_control.control.optimizers.problem import Optimizer, Problem
 from wm_control.safety.bounds import nearest_allowed
 from wm_control.system import Planning, System
 
-# Shares of `scale`. The probe is wide enough to see across a joint's stiction.
-PROBE, LONGEST_STEP = 0.2, 2.0
-DAMPING = 0.02
+PROBE, LONGEST_STEP = 0.01, 2.0  # shares of `scale`
+DAMPING = 0.003
 
 
 class GaussNewton(Optimizer):

@@ -10,7 +10,8 @@ from wm_control.control.goals.goal import Goal
 from wm_control.models.dynamics import Dynamics
 from wm_control.system import Planning, System
 
-SMOOTHING = 0.3  # rad of tracking error that cost as much as 1 rad of change in a goal's step
+SMOOTHING = 1.0  # rad of tracking error that cost as much as 1 rad of change in a goal's step
+STILLNESS = 5.0  # the same for 1 rad of a goal's step, on a joint that is meant to stand still
 FAILURE_COST = 1.0  # for each step from a predicted failure to the horizon
 
 
@@ -22,12 +23,14 @@ class Problem:
     state: Array  # (S, 1), when the plan begins
     times: Array  # (H,) of the frames that it leads to
     sent: Array  # (2, n_act), the last two actions before it
-    offset: Array  # (n_act, 1) added to each action that the model sees
+    offsets: Array  # (H, n_act, 1), added to each action that the model sees
+    response: Array | None  # an arm's, (J, H, H)
+    still: Array  # (n_act,) whether each joint's target stands still
     caution: float  # cost of each unit of an ensemble's mean spread
 
     def predict(self, candidates: Array) -> Array:
         state = self.state.repeat(candidates.shape[2], axis=1)
-        return self.dynamics.advance(state, self.dynamics.cast(candidates + self.offset))
+        return self.dynamics.advance(state, self.dynamics.cast(candidates + self.offsets))
 
     def costs(self, candidates: Array) -> Array:
         """(K,), with infinity for a rollout that is not a number, so that it ranks last."""
@@ -43,9 +46,14 @@ class Problem:
         return np.where(np.isfinite(costs + outputs[-1].sum(axis=0)), costs, np.inf)
 
     def residuals(self, candidates: Array) -> Array:
-        """(R, K), whose squares add up to the cost."""
+        """(R, K), whose squares add up to the cost, for candidates that lie close to the first."""
         assert self.goal.residuals
-        residuals = self.goal.residuals(*self._for_goal(self.predict(candidates), candidates))
+        if self.response is None:
+            outputs = self.predict(candidates)
+        else:  # An arm needs only one rollout.
+            changes = self.response @ (candidates - candidates[..., :1]).swapaxes(0, 1)
+            outputs = self.predict(candidates[..., :1])[:, : len(changes)] + changes.swapaxes(0, 1)
+        residuals = self.goal.residuals(*self._for_goal(outputs, candidates))
         residuals = residuals.reshape(len(residuals), -1).T
         return (
             np.vstack([residuals, self._roughness(candidates)]) if self.system.is_arm else residuals
@@ -59,7 +67,8 @@ class Problem:
         goals = np.empty((len(candidates) + 2, *candidates.shape[1:]))
         goals[:2], goals[2:] = self.sent[..., None], candidates
         bends = goals[2:] - 2 * goals[1:-1] + goals[:-2]
-        return SMOOTHING * bends.reshape(-1, candidates.shape[2])
+        steps = (goals[2:] - goals[1:-1]) * (STILLNESS * self.still[:, None])
+        return np.vstack([SMOOTHING * bends, steps]).reshape(-1, candidates.shape[2])
 
 
 class Optimizer(ABC):

@@ -38,11 +38,11 @@ class FeetechArm(Arm):
                 float(np.median(checkup[r.VOLTAGE])) / 10,
             )
             start = self._calibration.radians(checkup[r.POSITION])
-            system = with_supply(_calibrated(system, self._calibration, start), volts)
+            its_own = with_supply(_calibrated(system, self._calibration, start), volts)
         except BaseException:
             self._bus.close()
             raise
-        self.info = RunInfo(system, Origin("arm", system.servo, volts, self._calibration.joints))
+        self.info = RunInfo(system, its_own, Origin("arm", system.servo, volts, self._calibration.joints))
         self._settings, self._found = (
             wanted_settings(system, checkup, volts),
             FoundSettings(checkup),

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# With ROS sourced, its own rclpy is used and not the wheels'.
+ifdef ROS_DISTRO
+VENV_OPTIONS := --system-site-packages
+EXTRAS := test
+else
+EXTRAS := ros,test
+endif
+
+.PHONY: demo test lint benchmarks
+
+demo: .venv/installed
+	$(BIN)/wm demo
+
+# Most of the time goes in waiting for arms that move in real time, so tests run side by side.
+# The first line compiles once what every one of them would otherwise compile at the same moment.
+test: .venv/installed
+	$(BIN)/python -m pytest -q tests/test_compiled.py
+	$(BIN)/python -m pytest -q -n 3 --dist worksteal --ignore tests/test_compiled.py
+
+lint: .venv/installed
+	$(BIN)/pip install -q -c constraints.txt -e ".[lint]"
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: .venv/installed
+	$(BIN)/pip install -q -c constraints.txt -e ".[bench]"
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
+	$(BIN)/pip install -q -c constraints.txt -e ".[$(EXTRAS)]"
+	touch $@

@@ -1,0 +1,80 @@
+"""Models on recordings of real arms: `python benchmarks/recordings.py FOLDER [models] [contact]`.
+
+FOLDER holds `sage/train` and `sage/test` (isaac-sim2real/sage, as CSV logs) and
+`lerobot-v3-two-arms` (Ghosty2003/Techin517).
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import common
+import numpy as np
+
+import wm_control as wm
+from wm_control.models.simulator import ArmSimulator
+from wm_control.models.table import AT_GOAL, LINEAR, STILL
+from wm_control.plants.arm import with_supply
+from wm_control.safety.contact import ContactDetector
+from wm_control.safety.kinematics import Chain, tips
+from wm_control.training.twin import fit_twin
+from wm_sim.so101 import Build
+
+SECONDS = (0.02, 0.1, 0.5, 1.0)
+# In the training recordings the tip never gets lower than this without being held up: their table.
+TABLE = -0.025  # m
+
+
+def compare(name, training, test):
+    started = time.perf_counter()
+    model = wm.train(training)
+    seconds = time.perf_counter() - started
+    model.save(common.OUT / f"{name}.safetensors")
+    table, twin = wm.validate(model, test), Build(**fit_twin(training)[0])
+    rivals = {
+        "The article's MLP": wm.train(training, kind="mlp"),
+        "The twin, fitted": wm.Model("simulator", ArmSimulator(model.system, twin)),
+    }
+    curves = {baseline: (table, baseline) for baseline in (STILL, AT_GOAL, LINEAR)}
+    curves |= {rival: (wm.validate(m, test), "model") for rival, m in rivals.items()}
+    curves[f"Ours, trained in {seconds:.0f} s"] = table, "model"
+    rows = [[row, *(f"{t.rmse(s, key) * 1e3:.2f}" for s in SECONDS)] for row, (t, key) in curves.items()]
+    common.show(f"{name}: RMS error, mrad", ["", *(f"{s:g} s" for s in SECONDS)], rows)
+
+
+def models(folder):
+    compare("sage", wm.read_log(folder / "sage/train"), wm.read_log(folder / "sage/test"))
+    episodes = wm.read_log(folder / "lerobot-v3-two-arms", arm="right")
+    compare("two_arms", episodes[:40], episodes[40:])
+
+
+def alarms(episode, volts):
+    """Each alarm's cause: the table, a goal past the end of the joint's travel, or neither."""
+    detector, causes = ContactDetector(with_supply(episode.system, volts)), []
+    angles, goals = episode.observations, episode.actions
+    heights, (low, high) = tips(Chain.of(episode.system), angles)[:, 2], np.percentile(angles, [0, 100], axis=0)
+    before = None
+    for t in range(1, len(episode)):
+        j = detector.update(angles[t], goals[t - 1])
+        if j is not None and before is None:
+            at_end = min(angles[t, j] - low[j], high[j] - angles[t, j]) < 0.03
+            past_end = at_end and max(low[j] - goals[:, j].min(), goals[:, j].max() - high[j]) > 0.2
+            causes.append("table" if heights[max(t - 10, 0) : t + 1].min() < TABLE else "stop" if past_end else "false")
+        before = j
+    return causes
+
+
+def contact(folder):
+    rows = []
+    for part in ("sage/train", "sage/test"):
+        episodes = wm.read_log(folder / part)
+        for volts in (5.0, 7.4, 12.0):
+            causes = [cause for episode in episodes for cause in alarms(episode, volts)]
+            rows.append([part, volts, *map(causes.count, ("table", "stop", "false"))])
+    header = ["", "assumed supply, V", "tip on the table", "joint at its stop", "false"]
+    common.show("Contact alarms", header, rows)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[2:] or ("models", "contact"):
+        globals()[name](Path(sys.argv[1]))
