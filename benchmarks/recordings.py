@@ -8,9 +8,9 @@ import sys
 import time
 from pathlib import Path
 
-import common
 import numpy as np
 
+import common
 import wm_control as wm
 from wm_control.models.simulator import ArmSimulator
 from wm_control.models.table import AT_GOAL, LINEAR, STILL
@@ -38,7 +38,9 @@ def compare(name, training, test):
     curves = {baseline: (table, baseline) for baseline in (STILL, AT_GOAL, LINEAR)}
     curves |= {rival: (wm.validate(m, test), "model") for rival, m in rivals.items()}
     curves[f"Ours, trained in {seconds:.0f} s"] = table, "model"
-    rows = [[row, *(f"{t.rmse(s, key) * 1e3:.2f}" for s in SECONDS)] for row, (t, key) in curves.items()]
+    rows = [
+        [row, *(f"{t.rmse(s, key) * 1e3:.2f}" for s in SECONDS)] for row, (t, key) in curves.items()
+    ]
     common.show(f"{name}: RMS error, mrad", ["", *(f"{s:g} s" for s in SECONDS)], rows)
 
 
@@ -52,14 +54,23 @@ def alarms(episode, volts):
     """Each alarm's cause: the table, a goal past the end of the joint's travel, or neither."""
     detector, causes = ContactDetector(with_supply(episode.system, volts)), []
     angles, goals = episode.observations, episode.actions
-    heights, (low, high) = tips(Chain.of(episode.system), angles)[:, 2], np.percentile(angles, [0, 100], axis=0)
+    heights, (low, high) = (
+        tips(Chain.of(episode.system), angles)[:, 2],
+        np.percentile(angles, [0, 100], axis=0),
+    )
     before = None
     for t in range(1, len(episode)):
         j = detector.update(angles[t], goals[t - 1])
         if j is not None and before is None:
             at_end = min(angles[t, j] - low[j], high[j] - angles[t, j]) < 0.03
             past_end = at_end and max(low[j] - goals[:, j].min(), goals[:, j].max() - high[j]) > 0.2
-            causes.append("table" if heights[max(t - 10, 0) : t + 1].min() < TABLE else "stop" if past_end else "false")
+            causes.append(
+                "table"
+                if heights[max(t - 10, 0) : t + 1].min() < TABLE
+                else "stop"
+                if past_end
+                else "false"
+            )
         before = j
     return causes
 

@@ -3,10 +3,10 @@
 import sys
 from dataclasses import replace
 
-import common
 import numpy as np
-import tracking
 
+import common
+import tracking
 import wm_control as wm
 from wm_control.control.explorers import make_explorer
 from wm_control.control.goals import paths
@@ -38,7 +38,11 @@ class Script(Policy):
 def random_start(rng):
     """Folded, or else dropped from anywhere in front, to lie as it falls."""
     if rng.random() < 0.5:
-        return REST + rng.uniform(-1, 1, 6) * [1.0, 0, 0, 0, 1.5, 0] + rng.random(6) * [0, 0.2, -0.2, -0.5, 0, 1]
+        return (
+            REST
+            + rng.uniform(-1, 1, 6) * [1.0, 0, 0, 0, 1.5, 0]
+            + rng.random(6) * [0, 0.2, -0.2, -0.5, 0, 1]
+        )
     while True:
         pose = rng.uniform([-1.0, -1.5, -0.5, -1.0, -1.5, 0], [1.0, 0.8, 1.4, 1.2, 1.5, 1.2])
         if path_margins(Scene.of(SYSTEM), pose[None])[0, :2].min() > 0:  # not inside anything
@@ -88,8 +92,12 @@ def hold():
         loop.run_loop(cycle, Script(goals), real_time=False)
         held = np.array(heights[25:525])  # from when it has come to a stop
         drift = np.linalg.norm(held - held[0], axis=1).max()
-        rows.append([kit, f"{held[0, 0]:.2f}", len(held) / 50, f"{drift * 1e3:.2f}", cycle.fault or ""])
-    common.show("A hold at full reach with 100 g", ["V", "reach, m", "s", "tip moved, mm", "stop"], rows)
+        rows.append(
+            [kit, f"{held[0, 0]:.2f}", len(held) / 50, f"{drift * 1e3:.2f}", cycle.fault or ""]
+        )
+    common.show(
+        "A hold at full reach with 100 g", ["V", "reach, m", "s", "tip moved, mm", "stop"], rows
+    )
 
 
 def _collide(kit, joint, speed, command=None):
@@ -97,11 +105,17 @@ def _collide(kit, joint, speed, command=None):
     system = SYSTEM.replace(limits={"wrist_camera": False})
     cycle = ArmCycle(Run(duration=12), TwinArm(system, So101(Build(supply=kit))), delay=1)
     twin, direction = cycle.twin, np.eye(6)[joint] * np.sign(speed)
-    here, there = tips(tracking.CHAIN, np.array([READY + 0.25 * direction, READY + 0.26 * direction]))
+    here, there = tips(
+        tracking.CHAIN, np.array([READY + 0.25 * direction, READY + 0.26 * direction])
+    )
     axis = np.abs(there - here).argmax()
     centre = here + np.eye(3)[axis] * np.sign(there - here)[axis] * 0.06 + [0.02, 0, 0]
     touch, torque = None, 0.0
-    path = paths.Path(system, READY + np.outer(np.arange(0, 0.8 if speed < 0 else 0.6, abs(speed) * system.period), direction))
+    path = paths.Path(
+        system,
+        READY
+        + np.outer(np.arange(0, 0.8 if speed < 0 else 0.6, abs(speed) * system.period), direction),
+    )
     command = command(path) if command else tracking.classical(path)
 
     def goals(time, observation, applied):
@@ -119,9 +133,23 @@ def _collide(kit, joint, speed, command=None):
 
 
 def _collisions(title, speeds, command=lambda kit: None):
-    ways = {"sideways (pan)": (0, 1), "down (elbow)": (2, 1), "down (lift)": (1, 1), "up (lift)": (1, -1)}
+    ways = {
+        "sideways (pan)": (0, 1),
+        "down (elbow)": (2, 1),
+        "down (lift)": (1, 1),
+        "up (lift)": (1, -1),
+    }
     rows = [
-        [name, speed, *("{:.0f} ms, {:.1f} N·m".format(*np.multiply(_collide(kit, joint, sign * speed, command(kit)), (1e3, 1))) for kit in KITS)]
+        [
+            name,
+            speed,
+            *(
+                "{:.0f} ms, {:.1f} N·m".format(
+                    *np.multiply(_collide(kit, joint, sign * speed, command(kit)), (1e3, 1))
+                )
+                for kit in KITS
+            ),
+        ]
         for name, (joint, sign) in ways.items()
         for speed in speeds
     ]
@@ -129,7 +157,10 @@ def _collisions(title, speeds, command=lambda kit: None):
 
 
 def obstacle():
-    _collisions("Into a rigid obstacle, with no model: time to stop, and the servo's peak torque", (0.25, 0.5, 1.0, 1.6))
+    _collisions(
+        "Into a rigid obstacle, with no model: time to stop, and the servo's peak torque",
+        (0.25, 0.5, 1.0, 1.6),
+    )
 
 
 def press():

@@ -9,9 +9,9 @@ import tempfile
 from collections import defaultdict
 from itertools import product
 
-import common
 import numpy as np
 
+import common
 import wm_control as wm
 from wm_control.control.explorers import make_explorer
 from wm_control.control.goals import paths
@@ -66,7 +66,9 @@ class Trial(Policy):
         self.cycle = cycle_on(build, Run(duration=max(len(path.poses) * PERIOD + 4, 10)))
         self._rows = []
         run_loop(self.cycle, self, real_time=False)
-        self.time, self.angles, self.targets, self.goals = map(np.array, zip(*self._rows, strict=True))
+        self.time, self.angles, self.targets, self.goals = map(
+            np.array, zip(*self._rows, strict=True)
+        )
 
     def begin(self):
         pass
@@ -128,7 +130,10 @@ def tuned_baselines(build, tuning_path, path):
 
     lead = min(np.arange(0.04, 0.2, 0.02), key=lambda lead: error((lead, 0)))
     both = min(product(lead + np.array([-0.01, 0, 0.01]), (2, 4, 6, 9)), key=error)
-    return {"Sines, best fixed lead": error((lead, 0), path), "Sines, tuned lead and integral": error(both, path)}
+    return {
+        "Sines, best fixed lead": error((lead, 0), path),
+        "Sines, tuned lead and integral": error(both, path),
+    }
 
 
 def measure(build, model, seed, baselines=True):
@@ -157,8 +162,10 @@ def measure(build, model, seed, baselines=True):
         "Stream, MPC": stream.rms(),
         "Stream, MPC ÷ direct": stream.rms() / late.rms(),
         "Holding: error": hold.rms(1),
-        "Holding: goal's RMS change a period": 1e3 * np.sqrt(np.mean(np.diff(hold.goals[hold.time > 1, :5], axis=0) ** 2)),
-        "Holding: joint's RMS change a period": 1e3 * np.sqrt(np.mean(np.diff(hold.angles[hold.time > 1, :5], axis=0) ** 2)),
+        "Holding: goal's RMS change a period": 1e3
+        * np.sqrt(np.mean(np.diff(hold.goals[hold.time > 1, :5], axis=0) ** 2)),
+        "Holding: joint's RMS change a period": 1e3
+        * np.sqrt(np.mean(np.diff(hold.angles[hold.time > 1, :5], axis=0) ** 2)),
     }
 
 

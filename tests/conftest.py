@@ -7,10 +7,10 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import psutil
 import pytest
-from helpers import SHARED, Emulator, fast_log
 from hypothesis import settings
 
 import wm_control as wm
+from helpers import SHARED, Emulator, fast_log
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

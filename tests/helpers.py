@@ -70,7 +70,9 @@ class Wm:
         self._file = Path(f"output_{time.monotonic_ns()}.txt")
         with self._file.open("w") as file:
             command = [sys.executable, *python, *map(str, words)]
-            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+            self.process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=file, stderr=file
+            )
         self._family = []
 
     @property

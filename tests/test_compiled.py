@@ -53,7 +53,9 @@ def test_gru(cartpole_log):
 def test_approximations():
     both = njit(lambda x: (layers.tanh(x), layers.sine(x)))
     x = np.linspace(-20, 20, 4001, dtype=np.float32)
-    np.testing.assert_allclose([both(v) for v in x], np.transpose([np.tanh(x), np.sin(x)]), atol=1e-5)
+    np.testing.assert_allclose(
+        [both(v) for v in x], np.transpose([np.tanh(x), np.sin(x)]), atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -64,7 +66,9 @@ def test_a_rollout_can_be_made_in_parts(arm_log, kind):
     dynamics = wm.train([episode[:600]], kind=kind, steps=3, degree=degree).dynamics
     past, actions = episode.observations[: dynamics.history, :, None], episode.actions[:30, :, None]
     state = dynamics.start(dynamics.cast(past), dynamics.cast(actions[: len(past) - 1]))
-    parts = [dynamics.advance(state, dynamics.cast(a)) for a in np.split(actions[len(past) - 1 :], [1])]
+    parts = [
+        dynamics.advance(state, dynamics.cast(a)) for a in np.split(actions[len(past) - 1 :], [1])
+    ]
     np.testing.assert_allclose(np.concatenate(parts), dynamics.rollout(past, actions), atol=1e-5)
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-from helpers import cli
 
 import wm_control as wm
+from helpers import cli
 from wm_control.arrays import wrap
 from wm_control.control import controller as controller_module
 from wm_control.control.goals.paths import sines
@@ -238,7 +238,7 @@ def test_a_stream_blends_in_is_followed_and_holds_after_silence(arm_model):
     arm.run(2, send)
     assert rms(arm.run(4, send)[0]) < 0.03
     arm.run(1)
-    assert np.ptp(arm.run(1)[1], axis=0).max() < 0.02
+    assert np.abs(arm.run(1)[0]).max() < 0.01
 
 
 @pytest.mark.parametrize(
@@ -254,7 +254,9 @@ def test_a_stream_blends_in_is_followed_and_holds_after_silence(arm_model):
     ],
 )
 def test_a_goal_is_refused_before_anything_moves(arm_model_file, goal, message):
-    assert message in cli("control", arm_model_file, "--fast", "--goal", goal, "--out", "log", status=2)
+    assert message in cli(
+        "control", arm_model_file, "--fast", "--goal", goal, "--out", "log", status=2
+    )
     assert not Path("log").exists()
 
 
@@ -267,7 +269,9 @@ def test_a_users_goal_file(pendulum_model_file):
     )
     cli("control", pendulum_model_file, "--fast", "--goal", "my.py:lean", "--out", "log")
     assert wm.read_log("log")[0].observations[-1, 0] == pytest.approx(0.3, abs=0.02)
-    assert "ZeroDivisionError" in cli("control", pendulum_model_file, "--fast", "--goal", "my.py:wrong", status=2)
+    assert "ZeroDivisionError" in cli(
+        "control", pendulum_model_file, "--fast", "--goal", "my.py:wrong", status=2
+    )
 
 
 def test_following_a_file_of_joints_or_of_points(arm_model_file):

@@ -33,7 +33,9 @@ def test_no_sequence_of_commands_gets_past(commands):
             assert (goal >= SYSTEM.bounds[0]).all() and (goal <= SYSTEM.bounds[1]).all()
             assert np.abs(goal - last).max() <= limits.speed * SYSTEM.period + 1e-9
             assert np.abs(goal - measured).max() <= limits.lead + 1e-9
-            travel = np.linalg.norm(np.diff(tips(GUARD.scene.chain, np.array([last, goal])), axis=0))
+            travel = np.linalg.norm(
+                np.diff(tips(GUARD.scene.chain, np.array([last, goal])), axis=0)
+            )
             assert travel <= limits.tip_speed * SYSTEM.period + 1e-9
             assert margins(GUARD.scene, settled(GUARD.scene, goal, 0.0)).min() >= 0
             last, measured = goal, measured + agility * (goal - measured)
@@ -62,9 +64,14 @@ def test_an_arm_outside_the_safe_set_can_only_come_back():
 
 
 def test_every_pose_that_the_arm_can_take_can_be_reached():
-    chain, poses = GUARD.scene.chain, SYSTEM.ready + np.random.default_rng(0).uniform(-0.7, 0.7, (200, 6))
+    chain, poses = (
+        GUARD.scene.chain,
+        SYSTEM.ready + np.random.default_rng(0).uniform(-0.7, 0.7, (200, 6)),
+    )
     points = tips(chain, poses.clip(*SYSTEM.bounds))
-    np.testing.assert_allclose(tips(chain, reach(chain, SYSTEM.bounds, points, SYSTEM.ready)), points, atol=5e-4)
+    np.testing.assert_allclose(
+        tips(chain, reach(chain, SYSTEM.bounds, points, SYSTEM.ready)), points, atol=5e-4
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))

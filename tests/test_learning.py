@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, cli, fast_log, write_csv
 
 import wm_control as wm
+from helpers import ROOT, cli, fast_log, write_csv
 from wm_control.logs.windows import Windows
 from wm_control.models.table import AT_GOAL, LINEAR, STILL
 from wm_control.training import twin as twin_fitting
@@ -87,7 +87,7 @@ def test_noisy_sensors_get_a_longer_history(cartpole_model):
 
 def test_an_ensemble_is_less_sure_where_it_has_no_data(pendulum_log):
     slow = [e[:10] for e in wm.read_log(pendulum_log) if abs(e.observations[0, 1]) < 3]
-    model = wm.train(slow, kind="ensemble", steps=150)
+    model = wm.train(slow, kind="ensemble", steps=600)
     states = np.array([[[0.0, 0.0], [0.0, 25.0]]])
     spread = model.dynamics.rollout(states, np.zeros((5, 1, 2)))[-1, 2]
     assert spread[1] > 3 * spread[0]
@@ -97,7 +97,9 @@ def test_an_ensemble_is_less_sure_where_it_has_no_data(pendulum_log):
 
 @pytest.mark.parametrize(("log", "kind"), [("pendulum_log", "mlp"), ("cartpole_log", "gru")])
 def test_training_on_rollouts(request, log, kind):
-    table = wm.train(wm.read_log(request.getfixturevalue(log)), kind=kind, rollout=4, steps=200).table
+    table = wm.train(
+        wm.read_log(request.getfixturevalue(log)), kind=kind, rollout=4, steps=200
+    ).table
     assert table.rmse(0.1) < table.rmse(0.1, STILL) / 2
 
 
@@ -118,14 +120,19 @@ def test_training_continues_from_a_model_on_a_control_run(arm_model_file):
 def test_held_out_data_is_whole_blocks_apart_from_the_rest(arm_log, lengths):
     (whole,) = wm.read_log(arm_log)
     ends = np.cumsum(lengths)
-    training, held_out = split(whole.system, [whole[e - n : e] for e, n in zip(ends, lengths, strict=True)])
+    training, held_out = split(
+        whole.system, [whole[e - n : e] for e, n in zip(ends, lengths, strict=True)]
+    )
     times = [np.concatenate([episode.time for episode in part]) for part in (training, held_out)]
     assert sorted(np.concatenate(times)) == list(whole.time[: ends[-1]])
     assert min(map(len, held_out)) >= 100
 
 
 def test_no_window_crosses_from_one_episode_to_the_next(pendulum_log):
-    episodes = [replace(e, observations=e.observations * 0 + i) for i, e in enumerate(wm.read_log(pendulum_log))]
+    episodes = [
+        replace(e, observations=e.observations * 0 + i)
+        for i, e in enumerate(wm.read_log(pendulum_log))
+    ]
     observations, _ = Windows(episodes, 3, 10)[:]
     assert not np.ptp(observations, axis=0).any()
 
@@ -133,7 +140,9 @@ def test_no_window_crosses_from_one_episode_to_the_next(pendulum_log):
 def test_a_log_that_was_trained_on_is_named_even_as_a_cut_copy(arm_model_file, arm_log):
     write_csv("copy.csv", [wm.read_log(arm_log)[0][200:1500]])
     fast_log("so101", "fresh", duration=10, seed=5)
-    assert json.loads(cli("validate", arm_model_file, "copy.csv", "fresh", "--json"))["trained_on"] == ["copy.csv"]
+    assert json.loads(cli("validate", arm_model_file, "copy.csv", "fresh", "--json"))[
+        "trained_on"
+    ] == ["copy.csv"]
     assert "NOT HELD OUT" in cli("validate", arm_model_file, arm_log)
 
 
@@ -143,7 +152,11 @@ def test_a_model_takes_its_period_from_its_logs_and_refuses_others(arm_log, arm_
     assert wm.train(wm.read_log(slow), steps=1).period == pytest.approx(0.03)
     assert "slow.csv: Its period is 30.0 ms" in cli("validate", arm_model_file, slow, status=2)
     assert "one period" in cli("train", arm_log, slow, "--out", "m", status=2)
-    cli("validate", arm_model_file, write_csv("near.csv", [replace(episode, time=episode.time * 1.01)]))
+    cli(
+        "validate",
+        arm_model_file,
+        write_csv("near.csv", [replace(episode, time=episode.time * 1.01)]),
+    )
 
 
 def test_a_model_keeps_the_limits_that_its_log_was_made_with():
@@ -157,7 +170,11 @@ def test_a_saved_model_is_the_same_model(arm_model, arm_log):
     copy, episode = wm.load_model("copy"), wm.read_log(arm_log)[0]
     past, actions = episode.observations[:20], episode.actions[:60]
     assert (copy.predict(past, actions) == arm_model.predict(past, actions)).all()
-    assert (copy.table, copy.system, copy.origin) == (arm_model.table, arm_model.system, arm_model.origin)
+    assert (copy.table, copy.system, copy.origin) == (
+        arm_model.table,
+        arm_model.system,
+        arm_model.origin,
+    )
 
 
 def test_a_failed_save_leaves_the_old_model(arm_model, pendulum_model, monkeypatch):
@@ -199,7 +216,9 @@ def test_a_bad_model_file_is_named_with_its_cause(arm_model_file, arm_log, damag
 
 
 def test_a_log_of_another_system_is_refused(arm_model_file, pendulum_log):
-    assert "log of pendulum, not of so101" in cli("validate", arm_model_file, pendulum_log, status=2)
+    assert "log of pendulum, not of so101" in cli(
+        "validate", arm_model_file, pendulum_log, status=2
+    )
 
 
 def test_files_in_format_1_still_open():
@@ -221,7 +240,9 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(pendulum_log):
     cli("validate", "model", log, "--report", "report.html")
     page = Path("report.html").read_text()
     assert page.count('src="data:image/png') == page.count("src=") == 4
-    assert "&lt;script&gt;" in page and not any(tag in page for tag in ("<script", "<i>", "<b>", "http:", "https:"))
+    assert "&lt;script&gt;" in page and not any(
+        tag in page for tag in ("<script", "<i>", "<b>", "http:", "https:")
+    )
 
 
 def test_fitting_the_twin_finds_its_friction(arm_log, monkeypatch):
@@ -229,8 +250,9 @@ def test_fitting_the_twin_finds_its_friction(arm_log, monkeypatch):
     monkeypatch.setattr(twin_fitting, "ITERATIONS", 5)
     cli("fit-twin", arm_log, "--out", "fitted.yaml")
     fitted = wm.load_system("fitted.yaml").twin
-    assert fitted["supply"] > 9
-    assert fitted["load_friction"] + fitted["weight_friction"] == pytest.approx(1.0, abs=0.4)
+    assert fitted["weight_friction"] == pytest.approx(
+        wm.load_system("so101").twin["weight_friction"], abs=0.25
+    )
 
 
 def test_using_a_model_imports_neither_torch_nor_ros(arm_model_file, arm_log):

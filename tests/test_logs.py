@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from helpers import Wm, cli, write_csv
 from hypothesis import given
 from hypothesis import strategies as st
 from rosbags import rosbag2
@@ -15,6 +14,7 @@ from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
 import wm_control as wm
+from helpers import Wm, cli, write_csv
 from wm_control.logs import episode as episode_module
 from wm_control.robots.calibration import GRIPPER_CLOSED, JOINTS, TICK
 from wm_sim.emulator.bench import Bench
@@ -35,7 +35,9 @@ def calibration():
 
 def assert_same(episodes, motion, tolerance=1e-6):
     (episode,) = episodes
-    np.testing.assert_allclose(episode.time - episode.time[0], motion.time - motion.time[0], atol=1e-6)
+    np.testing.assert_allclose(
+        episode.time - episode.time[0], motion.time - motion.time[0], atol=1e-6
+    )
     np.testing.assert_allclose(episode.observations, motion.observations, atol=tolerance)
     np.testing.assert_allclose(episode.actions, motion.actions, atol=tolerance)
 
@@ -47,7 +49,9 @@ def write_dataset(folder, states, actions, names=tuple(f"{j}.pos" for j in JOINT
     Path(folder, "meta/info.json").write_text(json.dumps({"fps": 50, "features": features}))
     columns = {"observation.state": list(states.astype("f4")), "action": list(actions.astype("f4"))}
     columns |= {"episode_index": [0] * len(states), "frame_index": range(len(states))}
-    pyarrow.parquet.write_table(pa.table(columns), f"{folder}/data/chunk-000/episode_000000.parquet")
+    pyarrow.parquet.write_table(
+        pa.table(columns), f"{folder}/data/chunk-000/episode_000000.parquet"
+    )
     return folder
 
 
@@ -62,18 +66,26 @@ def write_bag(folder, motion, kind, *, states_a_period=1, storage="SQLITE3", com
     types, names = STORE.types, [f"arm_{joint}_joint" for joint in JOINTS[::-1]]
 
     def header(stamp):
-        return types["std_msgs/msg/Header"](types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9)), "")
+        return types["std_msgs/msg/Header"](
+            types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9)), ""
+        )
 
     def joints(stamp, values):
-        return types["sensor_msgs/msg/JointState"](header(stamp), names, values[::-1].copy(), *np.zeros((2, 0)))
+        return types["sensor_msgs/msg/JointState"](
+            header(stamp), names, values[::-1].copy(), *np.zeros((2, 0))
+        )
 
     def trajectory(stamp, values):
         at_once = types["builtin_interfaces/msg/Duration"](0, 0)
-        point = types["trajectory_msgs/msg/JointTrajectoryPoint"](values[::-1].copy(), *np.zeros((3, 0)), at_once)
+        point = types["trajectory_msgs/msg/JointTrajectoryPoint"](
+            values[::-1].copy(), *np.zeros((3, 0)), at_once
+        )
         return types["trajectory_msgs/msg/JointTrajectory"](header(0), names, [point])
 
     def array(stamp, values):
-        return types["std_msgs/msg/Float64MultiArray"](types["std_msgs/msg/MultiArrayLayout"]([], 0), values.copy())
+        return types["std_msgs/msg/Float64MultiArray"](
+            types["std_msgs/msg/MultiArrayLayout"]([], 0), values.copy()
+        )
 
     writer = rosbag2.Writer(folder, version=9, storage_plugin=rosbag2.StoragePlugin[storage])
     if compression:
@@ -83,11 +95,17 @@ def write_bag(folder, motion, kind, *, states_a_period=1, storage="SQLITE3", com
 
         def write(topic, stamp, message):
             if topic not in connections:
-                connections[topic] = writer.add_connection(topic, message.__msgtype__, typestore=STORE)
-            writer.write(connections[topic], stamp, STORE.serialize_cdr(message, message.__msgtype__))
+                connections[topic] = writer.add_connection(
+                    topic, message.__msgtype__, typestore=STORE
+                )
+            writer.write(
+                connections[topic], stamp, STORE.serialize_cdr(message, message.__msgtype__)
+            )
 
         command = {"joints": joints, "trajectory": trajectory, "array": array}[kind]
-        for time, state, action in zip(motion.time, motion.observations, motion.actions, strict=True):
+        for time, state, action in zip(
+            motion.time, motion.observations, motion.actions, strict=True
+        ):
             stamp = 10**18 + round(time * 1e9)
             for extra in range(states_a_period):
                 at = stamp + extra * 20_000_000 // states_a_period
@@ -149,7 +167,9 @@ def test_no_episode_spans_a_gap(lost, as_nan):
     values, kept = np.column_stack([time, time]), ~np.isin(np.arange(100), list(lost))
     values[~kept] = np.nan
     rows = slice(None) if as_nan else kept
-    parts = wm.Episode(wm.load_system("pendulum"), time[rows], values[rows], values[rows, :1]).without_gaps()
+    parts = wm.Episode(
+        wm.load_system("pendulum"), time[rows], values[rows], values[rows, :1]
+    ).without_gaps()
     steps = np.concatenate([np.diff(part.observations[:, 0]) for part in parts])
     np.testing.assert_allclose(steps, 0.05)
     assert len(steps) == (kept[1:] & kept[:-1]).sum()
@@ -165,7 +185,9 @@ def test_no_episode_spans_a_gap(lost, as_nan):
         lambda text: ("Größe, time and more\n\n" + text).encode("cp1252"),
         lambda text: text.replace("\n", "\n\n,,,\n", 9).encode(),
         lambda text: text.replace(",", ", ").encode(),
-        lambda text: ('"' + text.strip().replace(",", '","').replace("\n", '"\n"').replace(".", ",") + '"').encode(),
+        lambda text: (
+            '"' + text.strip().replace(",", '","').replace("\n", '"\n"').replace(".", ",") + '"'
+        ).encode(),
     ],
 )
 def test_csv_as_spreadsheets_save_it(motion, save):
@@ -193,12 +215,21 @@ def test_a_bad_csv_is_named_with_its_cause(motion, damage, message):
 
 
 def test_other_bad_logs_are_named_with_their_cause(arm_log, monkeypatch):
-    for folder, content in {"empty": b"", "junk": b"junk" * 9, "stub": b"\x89MCAP0\r\n\x01"}.items():
+    for folder, content in {
+        "empty": b"",
+        "junk": b"junk" * 9,
+        "stub": b"\x89MCAP0\r\n\x01",
+    }.items():
         Path(folder).mkdir()
         Path(folder, "log.mcap").write_bytes(content)
     Path("nothing").mkdir()
     Path("junk.db3").write_text("junk" * 99)
-    causes = {"absent": "No such", "nothing": "holds no", "empty": "is empty", "junk": "not an MCAP"}
+    causes = {
+        "absent": "No such",
+        "nothing": "holds no",
+        "empty": "is empty",
+        "junk": "not an MCAP",
+    }
     for path, cause in (causes | {"stub": "cut short", "junk.db3": "damaged"}).items():
         output = cli("inspect", path, status=2)
         assert output.startswith(f"Error: {path}") and cause in output
@@ -236,10 +267,14 @@ def test_another_recorders_bag(motion, kind, states_a_period):
 
 
 @pytest.mark.parametrize(
-    ("storage", "compression"), [("MCAP", None), ("MCAP", "STORAGE"), ("SQLITE3", "FILE"), ("SQLITE3", "MESSAGE")]
+    ("storage", "compression"),
+    [("MCAP", None), ("MCAP", "STORAGE"), ("SQLITE3", "FILE"), ("SQLITE3", "MESSAGE")],
 )
 def test_bags_however_they_are_stored(motion, storage, compression):
-    assert_same(wm.read_log(write_bag("bag", motion, "array", storage=storage, compression=compression)), motion)
+    assert_same(
+        wm.read_log(write_bag("bag", motion, "array", storage=storage, compression=compression)),
+        motion,
+    )
 
 
 @pytest.mark.parametrize(("storage", "suffix"), [("MCAP", "mcap"), ("SQLITE3", "db3")])
@@ -249,26 +284,47 @@ def test_a_split_bag_with_no_metadata(motion, storage, suffix):
         write_bag(f"b{number}", part, "array", storage=storage)
         shutil.move(f"b{number}/b{number}.{suffix}", f"split/bag_{number}.{suffix}")
     assert_same(wm.read_log("split"), motion)
-    assert "Did you mean '/follower/commands'" in cli("inspect", "split", "--command-topic", "follower/command", status=2)
+    assert "Did you mean '/follower/commands'" in cli(
+        "inspect", "split", "--command-topic", "follower/command", status=2
+    )
 
 
 def test_the_same_motion_gives_the_same_table_in_every_format(arm_model, motion):
-    dataset = write_dataset("dataset", lerobot_degrees(motion.observations), lerobot_degrees(motion.actions))
-    logs = [wm.read_log(write_bag("bag", motion, "joints")), wm.read_log(write_csv("log.csv", [motion]))]
-    curves = [wm.validate(arm_model, log).rms["model"] for log in [*logs, wm.read_log(dataset, units="degrees")]]
-    np.testing.assert_allclose(curves, [wm.validate(arm_model, [motion]).rms["model"]] * 3, rtol=1e-3)
+    dataset = write_dataset(
+        "dataset", lerobot_degrees(motion.observations), lerobot_degrees(motion.actions)
+    )
+    logs = [
+        wm.read_log(write_bag("bag", motion, "joints")),
+        wm.read_log(write_csv("log.csv", [motion])),
+    ]
+    curves = [
+        wm.validate(arm_model, log).rms["model"]
+        for log in [*logs, wm.read_log(dataset, units="degrees")]
+    ]
+    np.testing.assert_allclose(
+        curves, [wm.validate(arm_model, [motion]).rms["model"]] * 3, rtol=1e-3
+    )
 
 
 def test_units_are_never_guessed(motion, arm_model_file):
-    dataset = write_dataset("dataset", lerobot_degrees(motion.observations), lerobot_degrees(motion.actions))
+    dataset = write_dataset(
+        "dataset", lerobot_degrees(motion.observations), lerobot_degrees(motion.actions)
+    )
     assert "Pass --units" in cli("inspect", dataset, status=2)
-    assert "nominal ranges" in cli("validate", arm_model_file, dataset, "--units", "normalized", status=2)
+    assert "nominal ranges" in cli(
+        "validate", arm_model_file, dataset, "--units", "normalized", status=2
+    )
     assert "--calibration" in cli("inspect", dataset, "--units", "ticks", status=2)
 
 
 def test_old_names_have_old_zeros(motion):
-    old = [lerobot_degrees(x) * [1, -1, 1, 1, 1, 1] + [0, 90, 90, 0, 0, 0] for x in (motion.observations, motion.actions)]
-    assert_same(wm.read_log(write_dataset("old", *old, [f"main_{joint}" for joint in JOINTS])), motion)
+    old = [
+        lerobot_degrees(x) * [1, -1, 1, 1, 1, 1] + [0, 90, 90, 0, 0, 0]
+        for x in (motion.observations, motion.actions)
+    ]
+    assert_same(
+        wm.read_log(write_dataset("old", *old, [f"main_{joint}" for joint in JOINTS])), motion
+    )
 
 
 @pytest.mark.parametrize("units", ["normalized", "ticks"])
@@ -278,8 +334,12 @@ def test_units_that_need_a_calibration(motion, calibration, units):
     zeros = np.append((low + high)[:5] / 2, low[5] - GRIPPER_CLOSED / TICK)
     values = [x / TICK + zeros for x in (motion.observations, motion.actions)]
     if units == "normalized":
-        values = [(x - low) / (high - low) * ([200] * 5 + [100]) - ([100] * 5 + [0]) for x in values]
-    assert_same(wm.read_log(write_dataset("dataset", *values), units=units, calibration="arm.json"), motion)
+        values = [
+            (x - low) / (high - low) * ([200] * 5 + [100]) - ([100] * 5 + [0]) for x in values
+        ]
+    assert_same(
+        wm.read_log(write_dataset("dataset", *values), units=units, calibration="arm.json"), motion
+    )
 
 
 def test_replaying_an_episode_of_a_dataset(motion, arm_model_file):
@@ -300,7 +360,9 @@ def test_replaying_an_episode_of_a_dataset(motion, arm_model_file):
     ],
 )
 def test_real_logs_are_refused_with_their_true_cause(shared, folder, cause):
-    assert cause in cli("train", shared / "real" / folder, "--system", "so101", "--out", "m", status=2)
+    assert cause in cli(
+        "train", shared / "real" / folder, "--system", "so101", "--out", "m", status=2
+    )
 
 
 def test_a_real_dataset_trains(shared):

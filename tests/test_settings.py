@@ -2,9 +2,9 @@ import json
 from pathlib import Path
 
 import pytest
-from helpers import cli
 
 import wm_control as wm
+from helpers import cli
 from wm_control.robots.calibration import read_calibration
 from wm_sim.emulator.bench import Bench
 from wm_sim.so101 import Build
@@ -39,7 +39,7 @@ def test_yaml_as_people_save_it(data):
         (MINE.replace("1.5", "-1"), "limits.speed"),
         (MINE.replace("1.5", ".nan"), "limits.speed"),
         (MINE + "limits:\n  lead: 0.2", "'limits' is repeated"),
-        ("extends: so101\nlimits: {table: 0,05}", "05"),
+        ("extends: so101\nlimits: {table: 0,05}", "not a comma"),
         ("extends: so102", "Did you mean 'so101'?"),
         ("extends: so101\nactions: {shoulder_pan_goal: {range: [1, -1]}}", "low to high"),
         ("name: x\nperiod: 0.02\nobservations: {a: {}}", "actions"),
@@ -66,7 +66,9 @@ def calibration():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_calibration_as_editors_save_it(calibration, encoding):
-    Path("arm.json").write_text(json.dumps(calibration, indent="\t").upper(), encoding, newline="\r\n")
+    Path("arm.json").write_text(
+        json.dumps(calibration, indent="\t").upper(), encoding, newline="\r\n"
+    )
     assert read_calibration("arm.json").joints["elbow_flex"].homing_offset == 1210
 
 
@@ -82,7 +84,9 @@ def test_a_calibration_as_editors_save_it(calibration, encoding):
     ],
 )
 def test_an_implausible_calibration(calibration, change, message):
-    Path("arm.json").write_text(json.dumps(calibration | {"elbow_flex": calibration["elbow_flex"] | change}))
+    Path("arm.json").write_text(
+        json.dumps(calibration | {"elbow_flex": calibration["elbow_flex"] | change})
+    )
     with pytest.raises(wm.InputError, match=f"arm.json.*{message}"):
         read_calibration("arm.json")
 

@@ -73,7 +73,9 @@ def test_cartpole_is_gymnasiums():
             right = int(env.state[2] + 0.5 * env.state[3] + rng.normal(0, 0.3) > 0)
             terminated = env.step(right)[2]
             twin.step(np.array([2.0 * right - 1]), 0.02)
-            np.testing.assert_allclose(twin.state, np.array(env.state)[[0, 2, 1, 3]], atol=1e-9, rtol=0)
+            np.testing.assert_allclose(
+                twin.state, np.array(env.state)[[0, 2, 1, 3]], atol=1e-9, rtol=0
+            )
             assert twin.failed == terminated
             if terminated:
                 break

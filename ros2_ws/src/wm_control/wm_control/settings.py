@@ -84,4 +84,6 @@ def convert(data: Any, kind: type[T], source: Path | str) -> T:
             peers = [s["properties"] for s in structs if key[1] not in s["properties"]]
             advice = unknown("key", key[1], sorted({name for names in peers for name in names}))
             message = f"{str(advice).split(' Choose')[0]}{message[key.end() :]}"
+            if key[1].isdigit():
+                message += ". Write decimals with a point, not a comma."
         raise InputError(f"{source}: {message}") from error

@@ -44,6 +44,7 @@ SERVO = np.dtype(
         ("dead_zone", "f8"),  # ticks
         # The hardware.
         ("volts", "f8"),
+        ("strength", "f8"),  # times the torque that these constants give
         ("zero", "f8"),  # rad that the encoder reads above the true angle
         ("torque_constant", "f8"),
         ("resistance", "f8"),
@@ -75,7 +76,13 @@ def _advance_ramp(servo: np.void, dt: float) -> None:
 
 @njit(cache=True)
 def drive(
-    servos: np.ndarray, qpos: Array, qvel: Array, load: Array, torque: Array, friction: Array, dt: float
+    servos: np.ndarray,
+    qpos: Array,
+    qvel: Array,
+    load: Array,
+    torque: Array,
+    friction: Array,
+    dt: float,
 ) -> None:
     """One firmware cycle. Servo j's motor is hinge 2j and its backlash hinge 2j + 1."""
     for j in range(len(servos)):
@@ -94,9 +101,10 @@ def drive(
         limit = min(servo["duty_limit"], 0.97) if servo["enabled"] else 0.0
         servo["duty"] = min(max(duty + np.sign(duty) * servo["startup_duty"], -limit), limit)
 
+        volts = servo["volts"] * servo["strength"]
         back_emf = servo["torque_constant"] * speed if servo["enabled"] else 0.0
-        current = (servo["volts"] * servo["duty"] - back_emf) / servo["resistance"]
-        stall = servo["stall_per_volt"] * servo["volts"]
+        current = (volts * servo["duty"] - back_emf) / servo["resistance"]
+        stall = servo["stall_per_volt"] * volts
         torque[2 * j] = min(max(servo["torque_constant"] * current, -stall), stall)
         moving = servo["coulomb"] + servo["load_friction"] * abs(torque[2 * j])
         moving += servo["weight_friction"] * abs(load[2 * j])

@@ -20,6 +20,7 @@ class Build:
     """What differs from one arm to the next."""
 
     supply: float = 7.4  # V; above 9 the arm has the 12 V motors
+    strength: float = 1.0  # times the motor's torque
     payload: float = 0.04  # kg between the fingers
     friction: float = 1.0  # times the motor's Coulomb friction
     stiction: float = 0.2  # extra friction at rest, as a share of that in motion
@@ -56,6 +57,7 @@ class So101(Twin):
             "startup_duty": 0.016,
             "dead_zone": build.dead_zone,
             "volts": build.supply,
+            "strength": build.strength,
             "zero": build.zeros,
             "torque_constant": motor.torque_constant,
             "resistance": motor.resistance,
@@ -89,7 +91,12 @@ class So101(Twin):
         self._until = 0.0
         self.data.qpos[MOTOR], self.data.qvel[MOTOR] = angles, speeds
         servos = self.servos
-        servos["enabled"], servos["goal"], servos["ramp"], servos["ramp_speed"] = True, goals, goals, speeds
+        servos["enabled"], servos["goal"], servos["ramp"], servos["ramp_speed"] = (
+            True,
+            goals,
+            goals,
+            speeds,
+        )
         servos["errors"] = ((goals - angles) / TICK)[:, None]
 
     def observe(self) -> Array:

@@ -91,7 +91,9 @@ def release(port: str, calibration: str, yes: bool, system: str) -> None:
 
 @click.command()
 @click.option(
-    "--kit", type=click.Choice(["5", "7.4", "12"]), help="A new arm on this many volts, in place of the system's twin."
+    "--kit",
+    type=click.Choice(["5", "7.4", "12"]),
+    help="A new arm on this many volts, in place of the system's twin.",
 )
 @click.option(
     "--fault",
@@ -137,9 +139,7 @@ def emulate(
             raise InputError(str(error)) from error
 
         def opened(port: str) -> None:
-            say(
-                f"Emulating a {build.supply:.3g} V arm until Ctrl-C. Give `wm` these options:"
-            )
+            say(f"Emulating a {build.supply:.3g} V arm until Ctrl-C. Give `wm` these options:")
             print(f"--port {port} --calibration {calibration}", flush=True)
 
         with contextlib.suppress(KeyboardInterrupt):

@@ -116,9 +116,12 @@ def validate(
 @click.option(
     "--out", required=True, metavar="FILE.yaml", help="A new system file, with the fitted twin."
 )
+@click.option(
+    "--kit", type=click.Choice(["5", "7.4", "12"]), default="7.4", help="The supply, in V."
+)
 @options.seed
 @options.log_options
-def fit_twin(logs: tuple[str, ...], out: str, seed: int, **given: str) -> None:
+def fit_twin(logs: tuple[str, ...], out: str, kit: str, seed: int, **given: str) -> None:
     """Fit the SO-101 twin's physical parameters to logs of an arm."""
     import yaml
 
@@ -127,10 +130,8 @@ def fit_twin(logs: tuple[str, ...], out: str, seed: int, **given: str) -> None:
 
     if Path(out).exists():
         raise InputError(f"{out}: It exists already. Name a new file.")
-    fitted, before, after = fit_twin(_read(logs, "so101", given), seed, progress=True)
+    fitted, before, after = fit_twin(_read(logs, "so101", given), float(kit), seed, progress=True)
     text = yaml.safe_dump({"extends": "so101", "twin": fitted}, sort_keys=False)
     with naming(out):
         Path(out).write_text(text)
-    print(
-        f"{text}\nHeld-out RMS error at 0.5 s: {before * 1e3:.1f} mrad before, {after * 1e3:.1f} after"
-    )
+    print(f"{text}\nHeld-out RMS error at 0.5 s: {after * 1e3:.1f} mrad, from {before * 1e3:.1f}")

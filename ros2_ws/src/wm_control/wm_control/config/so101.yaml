@@ -69,16 +69,17 @@ planner: {goal: sines, horizon: 0.2, samples: 128, knots: 6, noise: 0.015}
 
 # From `wm fit-twin` on recordings of a real arm: isaac-sim2real/sage (Apache-2.0).
 twin:
-  supply: 11.95           # V; above 9 it has the 12 V motors
-  payload: 0.075          # kg
-  friction: 1.24          # times the motor's own
-  stiction: 0.17          # more at rest, as a share
-  load_friction: 0.3      # share of the motor's torque
-  weight_friction: 0.7    # share of the torque that the joint carries
-  damping: 0.11           # times the motor's own
-  armature: 0.3           # times the motor's own
-  backlash: 0.0127        # rad
-  dead_zone: 0.84         # ticks
+  supply: 7.4             # V; above 9 it has the 12 V motors
+  strength: 1.5           # times the motor's own torque
+  payload: 0              # kg
+  friction: 2.32          # times the motor's own
+  stiction: 0.23          # more at rest, as a share
+  load_friction: 0.235    # share of the motor's torque
+  weight_friction: 0.63   # share of the torque that the joint carries
+  damping: 1.49           # times the motor's own
+  armature: 0.155         # times the motor's own
+  backlash: 0.0102        # rad
+  dead_zone: 2.19         # ticks
   latency: 0              # s
 
 # In the zero pose. Dimensions and masses: TheRobotStudio/SO-ARM100 (Apache-2.0).

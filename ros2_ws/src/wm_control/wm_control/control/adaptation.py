@@ -48,7 +48,15 @@ class Adaptation:
         end, system = len(self._past) - in_flight, self._system
         recent = self._past[end - self._response.shape[1] : end]
         drift, limit = DRIFT**2 * system.period, system.limits.largest_payload
-        _update(self.sizes, self._covariance, drift, limit, self._response, recent, error * ~system.grippers)
+        _update(
+            self.sizes,
+            self._covariance,
+            drift,
+            limit,
+            self._response,
+            recent,
+            error * ~system.grippers,
+        )
 
 
 @njit(**JIT)
@@ -58,24 +66,46 @@ def _shapes(chain: Chain, poses: Array, period: float, stiffness: float) -> Arra
     for t in range(len(shapes)):
         frames = frames_at(chain, poses[t + 1])
         x, y, z = tip_of(chain, frames)
-        before, after = tip_of(chain, frames_at(chain, poses[t])), tip_of(chain, frames_at(chain, poses[t + 2]))
-        bend = before[0] - 2 * x + after[0], before[1] - 2 * y + after[1], before[2] - 2 * z + after[2]
+        before, after = (
+            tip_of(chain, frames_at(chain, poses[t])),
+            tip_of(chain, frames_at(chain, poses[t + 2])),
+        )
+        bend = (
+            before[0] - 2 * x + after[0],
+            before[1] - 2 * y + after[1],
+            before[2] - 2 * z + after[2],
+        )
         for j in range(chain.tip_frame):
             o, a = chain.origins[j], chain.axes[j]
             ox, oy, oz = carry(frames, j, o[0], o[1], o[2])
             ax, ay, az = carry(frames, j, a[0], a[1], a[2], 0.0)
             # How the tip moves as this joint turns.
-            dx, dy, dz = ay * (z - oz) - az * (y - oy), az * (x - ox) - ax * (z - oz), ax * (y - oy) - ay * (x - ox)
-            weight, speed = -GRAVITY * dz / stiffness, (poses[t + 2, j] - poses[t, j]) / (2 * period)
+            dx, dy, dz = (
+                ay * (z - oz) - az * (y - oy),
+                az * (x - ox) - ax * (z - oz),
+                ax * (y - oy) - ay * (x - ox),
+            )
+            weight, speed = (
+                -GRAVITY * dz / stiffness,
+                (poses[t + 2, j] - poses[t, j]) / (2 * period),
+            )
             shapes[t, j, 0] = weight
             shapes[t, j, 1] = -abs(weight) * min(max(speed / SLIDING, -1.0), 1.0)
-            shapes[t, j, 2] = -(dx * bend[0] + dy * bend[1] + dz * bend[2]) / (period**2 * stiffness)
+            shapes[t, j, 2] = -(dx * bend[0] + dy * bend[1] + dz * bend[2]) / (
+                period**2 * stiffness
+            )
     return shapes
 
 
 @njit(**JIT)
 def _update(
-    sizes: Array, covariance: Array, drift: Array, limit: float, response: Array, shapes: Array, error: Array
+    sizes: Array,
+    covariance: Array,
+    drift: Array,
+    limit: float,
+    response: Array,
+    shapes: Array,
+    error: Array,
 ) -> None:
     count, joints = len(sizes), len(error)
     slopes = np.zeros((joints, count))
@@ -98,7 +128,10 @@ def _update(
             gain[a] = 0.0
             for b in range(count):
                 gain[a] += covariance[a, b] * slopes[j, b]
-            surprise, variance = surprise - slopes[j, a] * change[a], variance + slopes[j, a] * gain[a]
+            surprise, variance = (
+                surprise - slopes[j, a] * change[a],
+                variance + slopes[j, a] * gain[a],
+            )
         for a in range(count):
             change[a] += gain[a] * surprise / variance
             for b in range(count):

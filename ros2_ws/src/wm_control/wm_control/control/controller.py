@@ -76,7 +76,9 @@ class Controller:
         self.horizon, self.budget, self.delay = horizon, budget, delay
         self._seed, self._replan, self._caution = seed, replan, caution
         self._guard = Guard(self.system) if self.system.is_arm else None
-        self._response = goal_response(self.system, model.dynamics, horizon) if self._guard else None
+        self._response = (
+            goal_response(self.system, model.dynamics, horizon) if self._guard else None
+        )
         self.check_steps = max(self.system.steps(CHECK), 1)
         self.goal = self._settings.goal if goal is None else goal
         self.reset()
@@ -110,7 +112,9 @@ class Controller:
         self._history = History(self.system, self.model.history + self.check_steps, self.delay)
         self.adaptation = None
         if self.system.is_arm:
-            checked = goal_response(self.system, self.model.dynamics, self.check_steps)[:, -1].copy()
+            checked = goal_response(self.system, self.model.dynamics, self.check_steps)[
+                :, -1
+            ].copy()
             self.adaptation = Adaptation(self.system, checked, len(self._history.actions))
         self.plan = nearest_allowed(self.system, np.zeros((self.horizon, len(self.system.actions))))
         self.goal_began: float | None = None
@@ -166,7 +170,9 @@ class Controller:
             self.prediction_error = None
             return
         past, actions = observations[: -self.check_steps, :, None], self._past_actions()
-        predicted = self.model.dynamics.rollout(past, actions[: len(observations) - 1])[-1, :n_obs, 0]
+        predicted = self.model.dynamics.rollout(past, actions[: len(observations) - 1])[
+            -1, :n_obs, 0
+        ]
         self.prediction_error = self.system.difference(observations[-1], predicted)
         if self.adaptation:
             self.adaptation.update(self.prediction_error, self.delay)

@@ -77,7 +77,9 @@ def read(path: Path, system: System, options: LogOptions) -> list[Episode]:
 
 
 def _find_run_info(messages: list[Message]) -> Message | None:
-    return next((m for m in messages if m.kind == STRING and m.topic.endswith(f"/{RUN_INFO}")), None)
+    return next(
+        (m for m in messages if m.kind == STRING and m.topic.endswith(f"/{RUN_INFO}")), None
+    )
 
 
 def _run_info(message: Message) -> RunInfo:

@@ -83,7 +83,10 @@ class DriverArm(Arm):
                     f"{file}: {problem}. Is the driver running? On another host, it needs --network."
                 )
             node.spinner.spin_once(0.1)
-        self.info = RunInfo(system, system, Origin("driver", calibration=calibration.joints if calibration else None)
+        self.info = RunInfo(
+            system,
+            system,
+            Origin("driver", calibration=calibration.joints if calibration else None),
         )
         # Its goals are unknown. Sending its angles as goals would let it sag a second time.
         self.held = (

@@ -56,10 +56,17 @@ class Cycle(ABC):
 
     def offer(self, plan: Plan) -> None:
         """Only a plan made from one of this plant's recent states counts."""
-        if plan.stamp not in self._published or plan.stamp < self._plan.stamp or (len(plan.actions) and not (
-            plan.actions.shape[1:] == (len(self.system.actions),)
-            and np.isfinite(plan.actions).all()
-        )):
+        if (
+            plan.stamp not in self._published
+            or plan.stamp < self._plan.stamp
+            or (
+                len(plan.actions)
+                and not (
+                    plan.actions.shape[1:] == (len(self.system.actions),)
+                    and np.isfinite(plan.actions).all()
+                )
+            )
+        ):
             self.counts["rejected_plans"] += 1
         else:
             self._plan, self._heard["planner"] = plan, self.stamp

@@ -1,5 +1,6 @@
 """LeRobot's calibration of an SO-101: its file, and the angles that it defines."""
 
+import json
 import os
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 
 from wm_control.arrays import Array
 from wm_control.errors import InputError
-from wm_control.settings import convert, naming, read_yaml
+from wm_control.settings import convert, naming, read_small
 
 JOINTS = ("shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper")
 ROLL, GRIPPER = 4, 5
@@ -57,8 +58,12 @@ class Calibration:
 
 def read_calibration(path: Path | str) -> Calibration:
     path = Path(path)
-    data = read_yaml(path)  # JSON is YAML.
+    content = read_small(path)
     with naming(path):
+        try:
+            data = dict(json.loads(content, object_pairs_hook=_lower_case))
+        except (ValueError, TypeError, RecursionError) as error:
+            raise InputError(f"It is not LeRobot's JSON ({error}). {RECALIBRATE}") from error
         if "calib_mode" in data:
             raise InputError(f"This is LeRobot's format from before June 2025. {RECALIBRATE}")
         if missing := [name for name in JOINTS if name not in data]:
@@ -77,6 +82,12 @@ def read_calibration(path: Path | str) -> Calibration:
                 problem = f"was swept over {sweep:.0f}°, not {least}° to {most}°"
                 raise InputError(f"{name} {problem}. {RECALIBRATE} Move it from stop to stop.")
     return Calibration(joints)
+
+
+def _lower_case(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    if len(entries := {key.lower(): value for key, value in pairs}) < len(pairs):
+        raise ValueError("a key is repeated")
+    return entries
 
 
 def lerobot_folder() -> Path:

@@ -40,7 +40,9 @@ def _route(system: System, scene: Scene, start: Array, end: Array) -> list[Array
 
     def risk(a: Array, b: Array) -> float:
         spare = path_margins(scene, np.linspace(a, b, SAMPLES))
-        spare[:, 0] = np.minimum(spare[:, 0], tips(scene.chain, np.linspace(a, b, SAMPLES))[:, 2] - scene.floor)
+        spare[:, 0] = np.minimum(
+            spare[:, 0], tips(scene.chain, np.linspace(a, b, SAMPLES))[:, 2] - scene.floor
+        )
         shortfall = (np.minimum(spare - COMFORT, 0) ** 2 @ WEIGHTS).mean()
         return (shortfall + DETOUR_COST) * np.linalg.norm(b - a)
 
@@ -48,10 +50,14 @@ def _route(system: System, scene: Scene, start: Array, end: Array) -> list[Array
     low, high = (start, end) if lower_is_first else (end, start)
     routes = []
     for departure in ([low], [low, _raised(system, scene, low)]):
-        subsets = product(*((False, True) if pitches else (False,) for pitches in _pitching(system, scene)))
+        subsets = product(
+            *((False, True) if pitches else (False,) for pitches in _pitching(system, scene))
+        )
         for first in subsets:
             for rest_too in (False, True):
-                via = np.where(np.array(first) | (rest_too & ~_pitching(system, scene)), high, departure[-1])
+                via = np.where(
+                    np.array(first) | (rest_too & ~_pitching(system, scene)), high, departure[-1]
+                )
                 routes.append([*departure, via, high])
     best = min(routes, key=lambda route: sum(risk(a, b) for a, b in pairwise(route)))
     return best if lower_is_first else best[::-1]
@@ -67,7 +73,9 @@ def _raised(system: System, scene: Scene, pose: Array) -> Array:
     """The pose with its lowest point lifted straight up, as far as the joints' travel allows."""
     low, high = np.minimum(system.bounds[0], pose), np.maximum(system.bounds[1], pose)
     for _ in range(10):
-        probes = pose + np.vstack([np.zeros(len(pose)), 0.05 * np.eye(len(pose)), -0.05 * np.eye(len(pose))])
+        probes = pose + np.vstack(
+            [np.zeros(len(pose)), 0.05 * np.eye(len(pose)), -0.05 * np.eye(len(pose))]
+        )
         spare = path_margins(scene, probes)
         heights = spare[:, 0] + np.minimum(spare[:, 1], 0) + tips(scene.chain, probes)[:, 2]
         slope = (heights[1 : len(pose) + 1] - heights[len(pose) + 1 :]) * _pitching(system, scene)

@@ -15,7 +15,7 @@ from wm_control.training.job import Job
 from wm_control.training.soap import Soap
 
 UNITS, BATCH, RATE, DECAY = 32, 128, 5e-3, 0.1
-FEWEST_STEPS, MOST_STEPS, FRAMES_A_STEP = 2500, 10_000, 8
+FEWEST_STEPS, MOST_STEPS, FRAMES_A_STEP = 2500, 6000, 8
 ROLLOUT = 0.5  # s
 CURRICULUM = ((0.3, 0.16), (0.6, 0.4), (1.0, 1.0))  # until this share of training, of the rollout
 TYPICAL_SPEED = 0.5  # rad/s

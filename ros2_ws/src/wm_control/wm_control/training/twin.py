@@ -14,27 +14,27 @@ from wm_control.training.job import Job
 from wm_control.training.train import split
 from wm_sim.so101 import Build
 
-# Each one's lowest and highest value. The fitted supply also stands for the motors' strength.
+# Each one's lowest and highest value.
 RANGES = {
+    "strength": (0.6, 1.8),
     "payload": (0.0, 0.15),
     "friction": (0.0, 4.0),
     "stiction": (0.0, 1.0),
     "load_friction": (0.0, 0.6),
     "weight_friction": (0.0, 1.5),
     "damping": (0.0, 8.0),
-    "armature": (0.3, 2.5),
+    "armature": (0.15, 2.5),
     "backlash": (0.001, 0.03),
     "dead_zone": (0.0, 6.0),
     "latency": (0.0, 0.04),
 }
-SUPPLIES = {7.4: (4.0, 9.0), 12.0: (9.01, 14.0)}  # by the kind of motor
 SECONDS, WINDOWS, ITERATIONS = 0.5, 300, 12
 PROBE = 0.06  # of a range. Friction and the encoder make finer differences meaningless.
 KNEE = 0.01  # rad of error, past which the loss grows only linearly
 
 
 def fit_twin(
-    episodes: list[Episode], seed: int = 0, *, progress: bool = False
+    episodes: list[Episode], supply: float = 7.4, seed: int = 0, *, progress: bool = False
 ) -> tuple[dict[str, float], float, float]:
     """The parameters, and the held-out RMS error in rad of the data sheet's twin and of this."""
     system = episodes[0].system.replace(period=check_health(episodes).period)
@@ -53,12 +53,12 @@ def fit_twin(
         predicted = ArmSimulator(system, build).rollout(angles[:history], goals)
         return (predicted - angles[history:])[:, system.scored]
 
-    first = min((Build(supply=volts) for volts in SUPPLIES), key=lambda b: np.abs(errors(b)).mean())
-    ranges = RANGES | {"supply": SUPPLIES[first.supply]}
-    low, high = np.transpose(list(ranges.values()))
+    first = Build(supply=supply)
+    low, high = np.transpose(list(RANGES.values()))
 
     def values(shares: Array) -> dict:
-        return dict(zip(ranges, (low + shares * (high - low)).tolist(), strict=True))
+        fitted = (low + shares * (high - low)).tolist()
+        return {"supply": supply} | dict(zip(RANGES, fitted, strict=True))
 
     def residuals(shares: Array) -> Array:
         return errors(Build(**values(shares)))[::3].ravel()
@@ -67,7 +67,9 @@ def fit_twin(
         here, steps = residuals(shares), np.diag(np.where(shares > 0.5, -PROBE, PROBE))
         return np.transpose([(residuals(shares + step) - here) / step.sum() for step in steps])
 
-    start = ((np.array([getattr(first, name) for name in ranges]) - low) / (high - low)).clip(0.1, 0.9)
+    start = ((np.array([getattr(first, name) for name in RANGES]) - low) / (high - low)).clip(
+        0.1, 0.9
+    )
     with bar:
         result = least_squares(
             residuals, start, jacobian, (0, 1), loss="soft_l1", f_scale=KNEE, max_nfev=ITERATIONS

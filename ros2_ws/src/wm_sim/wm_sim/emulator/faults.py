@@ -128,6 +128,13 @@ def shift(bench: Bench, servo: int, ticks: int) -> None:
 
 
 @fault
+def wrap(bench: Bench, servo: int) -> None:
+    """make a servo's reading jump to the far side of the seam"""
+    each = _servo(bench, servo)
+    each.misreading = 2048 if each["position"] < 2048 else -2048
+
+
+@fault
 def zero(bench: Bench, servo: int, degrees: float) -> None:
     """put a joint's zero off"""
     _servo(bench, servo).loop["zero"] = np.rint(np.radians(degrees) / TICK) * TICK

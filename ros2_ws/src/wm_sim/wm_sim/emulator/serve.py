@@ -19,6 +19,7 @@ def serve(
     bench: Bench, opened: Callable[[str], None], each_step: Callable[[], None] = lambda: None
 ) -> None:
     """Calls `opened` with the port's path, and runs until interrupted."""
+    bench.advance_to(bench.time + 0.1)  # So that the readings show any fault that it starts with.
     master, slave = os.openpty()  # Holding the slave open lets clients come and go.
     tty.setraw(slave)
     os.set_blocking(master, False)

@@ -72,7 +72,7 @@ class Sts3215:
         self.eeprom = bytes(self.memory)
         self.encoder_zero = zero + self["offset"]
         self.heat = 30.0  # °C
-        self.stuck_errors = 0
+        self.stuck_errors = self.misreading = 0
         self.deferred = b""
         self._recent: list[int] = []  # positions over the last 20 ms
         self._strain = (0.0, 0)  # s at high duty, and the position at which that began
@@ -121,7 +121,7 @@ class Sts3215:
 
     def sense(self, angle: float, seconds: float) -> None:
         """Update the readings and the protections, `seconds` after the last time."""
-        ticks = round(angle / TICK) + self.encoder_zero - self["offset"]
+        ticks = round(angle / TICK) + self.encoder_zero - self["offset"] + self.misreading
         self._recent = [*self._recent[-max(round(0.02 / seconds), 1) :], ticks]
         duty = float(self.loop["duty"])
         self["position"] = ticks if self["phase"] & 0x10 else ticks % 4096

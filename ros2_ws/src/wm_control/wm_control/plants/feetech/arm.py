@@ -42,7 +42,9 @@ class FeetechArm(Arm):
         except BaseException:
             self._bus.close()
             raise
-        self.info = RunInfo(system, its_own, Origin("arm", system.servo, volts, self._calibration.joints))
+        self.info = RunInfo(
+            system, its_own, Origin("arm", system.servo, volts, self._calibration.joints)
+        )
         self._settings, self._found = (
             wanted_settings(system, checkup, volts),
             FoundSettings(checkup),

@@ -23,11 +23,17 @@ def let_go(bus: Bus, duty_limits: dict[int, int], found: FoundSettings) -> None:
         replies = bus.sync_read(list(duty_limits), r.POSITION.address, 4, PATIENT).values()
         if len(replies) == len(duty_limits):
             recent.append([r.POSITION.decode(reply.data, r.POSITION.address) for reply in replies])
-        if step >= FADE_STEPS + STILL_STEPS and recent and np.ptp(recent[-STILL_STEPS:], axis=0).max() <= 2:
+        if (
+            step >= FADE_STEPS + STILL_STEPS
+            and recent
+            and np.ptp(recent[-STILL_STEPS:], axis=0).max() <= 2
+        ):
             break
     # On every servo, whatever any of them reports. No goal may follow: it turns torque on.
     still_on = bus.put(r.TORQUE, dict.fromkeys(IDS, 0))
     found.restore(bus, still_on)
     if still_on:
         names = ", ".join(map(name, still_on))
-        raise Lost(f"{names} did not confirm that torque is off. Support the arm and pull its power.")
+        raise Lost(
+            f"{names} did not confirm that torque is off. Support the arm and pull its power."
+        )
