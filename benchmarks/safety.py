@@ -1,4 +1,4 @@
-"""The arm's safety, on the twin: `python benchmarks/safety.py [explore] [hold] [obstacle] [press]`."""
+"""Safety on the twin: `python benchmarks/safety.py [explore] [hold] [obstacle] [press]`."""
 
 import sys
 from dataclasses import replace

@@ -150,7 +150,8 @@ def test_heat_parks(emulator):
 @pytest.mark.parametrize("reading", [0, 1])
 def test_a_gripper_stalled_on_an_object_is_no_fault_and_parking_leaves_it(emulator, reading):
     system = quick_system(
-        "actions: {gripper_goal: {range: [-0.17, -0.1]}}\ntwin: {start: [0, -1.81, 1.68, 1.25, 0, 0.6]}"
+        "actions: {gripper_goal: {range: [-0.17, -0.1]}}\n"
+        "twin: {start: [0, -1.81, 1.68, 1.25, 0, 0.6]}"
     )
     arm = emulator(
         f"firmware overload_duty_is_after {reading}", "grip 0.5", options=["--system", system]

@@ -231,7 +231,8 @@ def test_files_in_format_1_still_open():
 
 def test_the_report_is_self_contained_and_keeps_names_as_text(pendulum_log):
     Path("odd.yaml").write_text(
-        "name: <i>\nperiod: 0.05\nobservations: {'<b>$\\x$': {wraps: true}, w: {rate_of: '<b>$\\x$'}}\n"
+        "name: <i>\nperiod: 0.05\n"
+        "observations: {'<b>$\\x$': {wraps: true}, w: {rate_of: '<b>$\\x$'}}\n"
         "actions: {u: {range: [-2, 2]}}"
     )
     episodes = [replace(e, system=wm.load_system("odd.yaml")) for e in wm.read_log(pendulum_log)]
@@ -258,7 +259,8 @@ def test_fitting_the_twin_finds_its_friction(arm_log, monkeypatch):
 def test_using_a_model_imports_neither_torch_nor_ros(arm_model_file, arm_log):
     script = (
         "import sys, wm_control as wm; model = wm.load_model(sys.argv[1]); "
-        "wm.validate(model, wm.read_log(sys.argv[2])); wm.Controller(model).act(model.system.ready); "
+        "wm.validate(model, wm.read_log(sys.argv[2])); "
+        "wm.Controller(model).act(model.system.ready); "
         "assert not {'torch', 'rclpy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, arm_model_file, arm_log], check=True)

@@ -25,7 +25,7 @@ Point = tuple[Number, Number, Number]
 Sphere = tuple[Number, Number, Number, Positive]  # centre, radius
 
 
-class Channel(Settings):
+class Channel(Settings, frozen=True):
     unit: str = "rad"
     range: tuple[Number, Number] | None = None
 
@@ -34,7 +34,7 @@ class Channel(Settings):
             raise ValueError("a range must run from low to high")
 
 
-class Observation(Channel):
+class Observation(Channel, frozen=True):
     wraps: bool = False
     rate_of: str | None = None
     scored: bool = True
@@ -42,13 +42,13 @@ class Observation(Channel):
     fails_beyond: Positive | None = None
 
 
-class Action(Channel):
+class Action(Channel, frozen=True):
     goal_of: str | None = None
     gripper: bool = False
     choices: tuple[Number, ...] = ()
 
 
-class Box(Settings):
+class Box(Settings, frozen=True):
     low: Point
     high: Point
 
@@ -57,7 +57,7 @@ class Box(Settings):
             raise ValueError("each coordinate of `low` must be below that of `high`")
 
 
-class Link(Settings):
+class Link(Settings, frozen=True):
     origin: Point
     axis: Point
     mass: NonNegative
@@ -65,14 +65,14 @@ class Link(Settings):
     spheres: list[Sphere]
 
 
-class Geometry(Settings):
+class Geometry(Settings, frozen=True):
     links: dict[str, Link] = field(default_factory=dict)
     base: list[Sphere] = field(default_factory=list)
     tip: Point = (0.0, 0.0, 0.0)
     camera: list[Sphere] = field(default_factory=list)
 
 
-class Limits(Settings):
+class Limits(Settings, frozen=True):
     speed: Positive = 2.0
     tip_speed: Positive = 0.8
     transit_speed: Positive = 0.8
@@ -87,12 +87,12 @@ class Limits(Settings):
     wrist_camera: bool = True
 
 
-class Poses(Settings):
+class Poses(Settings, frozen=True):
     rest: list[Number]
     ready: list[Number]
 
 
-class Servo(Settings):
+class Servo(Settings, frozen=True):
     """What a model of an arm depends on, besides the arm itself."""
 
     p: Annotated[int, Meta(ge=1, le=254)] = 16
@@ -103,14 +103,14 @@ class Servo(Settings):
     torque: Positive = 1.7
 
 
-class Response(Settings):
+class Response(Settings, frozen=True):
     """How a joint is expected to follow its goal, before any model exists."""
 
     damping: Positive = 0.6
     stiffness: Positive = 6.0
 
 
-class Exploration(Settings):
+class Exploration(Settings, frozen=True):
     steps: Count = 500
     hold: Count = 1
     speed: Positive = 1.6
@@ -118,19 +118,19 @@ class Exploration(Settings):
     zero_error: NonNegative = 0.0
 
 
-class Learning(Settings):
+class Learning(Settings, frozen=True):
     kind: str | None = None
     degree: Annotated[int, Meta(ge=1, le=12)] = 3
     history: Count = 1
 
 
-class Validation(Settings):
+class Validation(Settings, frozen=True):
     horizon: Positive = 1.0
     context: NonNegative = 0.0
     stride: Count = 5
 
 
-class Planning(Settings):
+class Planning(Settings, frozen=True):
     goal: str | None = None
     optimizer: str | None = None
     horizon: Positive = 0.2
@@ -140,7 +140,7 @@ class Planning(Settings):
     noise: Positive = 0.05
 
 
-class System(Settings, dict=True):
+class System(Settings, frozen=True, dict=True):
     name: str
     period: Annotated[float, Meta(ge=0.001, le=10)]
     observations: dict[str, Observation]

@@ -53,8 +53,10 @@ def demo(system: str, fast: bool, view: bool) -> None:
     print(f"{model.table}\nSaved {model_file}")
 
     if described.is_arm:
-        heading("3. Follow a new path: sent straight to the servos, then under MPC")
-        compare_runs(Run(model=str(model_file), duration=PATH_SECONDS, view=view), venue)
+        heading("3. Follow a new path: straight to the servos with --fast, then live under MPC")
+        compare_runs(
+            Run(model=str(model_file), duration=PATH_SECONDS, view=view), venue, Venue(fast=True)
+        )
     else:
         heading(f"3. Control it: {described.planner.goal}")
         print(must_finish(execute(Run(model=str(model_file), view=view), venue)).summary)

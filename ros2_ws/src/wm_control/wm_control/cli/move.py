@@ -102,15 +102,18 @@ def control(as_json: bool, **given: Any) -> None:
 @options.venue
 def compare(as_json: bool, **given: Any) -> None:
     """Follow one path twice: sent straight to the servos, then under MPC."""
-    compare_runs(*_split(given), as_json=as_json)
+    run, venue = _split(given)
+    compare_runs(run, venue, venue, as_json=as_json)
 
 
-def compare_runs(run: Run, venue: "Venue", *, as_json: bool = False) -> None:
+def compare_runs(run: Run, venue: "Venue", baseline: "Venue", *, as_json: bool = False) -> None:
     import msgspec
 
     from wm_control.cli.runner import execute
 
-    direct = must_finish(execute(replace(run, baseline=True), venue)).summary
+    direct = must_finish(
+        execute(replace(run, baseline=True, view=run.view and not baseline.fast), baseline)
+    ).summary
     planned = must_finish(execute(replace(run, confirmed=True), venue)).summary
     if not (direct and planned and direct.tracking_error and planned.tracking_error):
         raise InputError("The run ended before the path began. Give it a longer --duration.")
@@ -119,7 +122,8 @@ def compare_runs(run: Run, venue: "Venue", *, as_json: bool = False) -> None:
         print(msgspec.json.encode({"direct": direct, "mpc": planned, "ratio": ratio}).decode())
     else:
         print(
-            f"{planned}\n\nRMS tracking error, straight to the servos: {direct.tracking_error * 1e3:.1f} mrad"
+            f"{planned}\n"
+            f"\nRMS tracking error, straight to the servos: {direct.tracking_error * 1e3:.1f} mrad"
             f"\nRMS tracking error, under MPC:              {planned.tracking_error * 1e3:.1f} mrad"
             f"\nMPC's error is {ratio:.1f} times smaller."
         )

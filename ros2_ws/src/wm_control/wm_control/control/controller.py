@@ -41,6 +41,8 @@ class Controller:
     is the cost of an ensemble's spread. `system` replaces the model's limits and settings.
     """
 
+    goal_began: float | None  # the time of the first observation under this goal
+
     def __init__(
         self,
         model: Model,
@@ -117,7 +119,7 @@ class Controller:
             ].copy()
             self.adaptation = Adaptation(self.system, checked, len(self._history.actions))
         self.plan = nearest_allowed(self.system, np.zeros((self.horizon, len(self.system.actions))))
-        self.goal_began: float | None = None
+        self.goal_began = None
         # The observation less its prediction from `check_steps` before; None until there is one.
         self.prediction_error: Array | None = None
         self._age = self._replan

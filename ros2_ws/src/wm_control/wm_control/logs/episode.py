@@ -39,8 +39,8 @@ class Episode:
 
     def without_gaps(self) -> list["Episode"]:
         """Split wherever a frame is missing or holds no number."""
-        whole = np.isfinite(self.observations).all(axis=1) & np.isfinite(self.time)
-        commanded = np.isfinite(self.actions).all(axis=1)
+        whole = np.isfinite(self.observations.sum(axis=1) + self.time)
+        commanded = np.isfinite(self.actions.sum(axis=1))
         commanded[-1:] = True  # The last action is never applied, and may be left out.
         whole &= commanded
         intervals = np.diff(self.time)

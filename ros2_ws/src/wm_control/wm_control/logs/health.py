@@ -56,7 +56,7 @@ def assess(episodes: list[Episode]) -> Health:
     ranges = np.array([states.min(axis=0), states.max(axis=0)])
     coverage, lags, notes = np.full(len(states.T), np.nan), np.full(len(states.T), np.nan), []
     for j, name in enumerate(system.observations if system.is_arm else ()):
-        visits, _ = np.histogram(states[:, j], COVERAGE_BINS, system.bounds[:, j])
+        visits, _ = np.histogram(states[:, j], COVERAGE_BINS, tuple(system.bounds[:, j]))
         coverage[j] = np.count_nonzero(visits) / COVERAGE_BINS
         if np.ptp(actions[:, j]) < STILL:
             notes.append(f"{name} is never told to move, so a model cannot learn it.")

@@ -44,4 +44,4 @@ class Dynamics(ABC):
         if self.extra == "crash":
             return outputs[:, -1] > 0
         limits = self.system.failure_limits
-        return (np.abs(outputs[:, : len(limits)]) > limits[:, None]).any(axis=1)
+        return np.logical_or.reduce(np.abs(outputs[:, : len(limits)]) > limits[:, None], axis=1)

@@ -33,7 +33,7 @@ OWN_INPUTS = ROWS - STEPS + 1  # and the distance from the goal
 class ServoNet(Dynamics):
     """Tensors: `w0` and `b0`..`b2` for each joint; `w0_shared`, `w1` and `w2` for all of them;
     `step_scale`; `seen` (2, J), the range of angles in the logs; `pitches` (P, J), which sums
-    angles into each link's pitch; and `loads` (L, 2P), which makes loads of their sines and cosines.
+    angles into each link's pitch; and `loads` (L, 2P), which makes loads of their sin and cos.
     """
 
     history = LAGS + WARM_UP + 1

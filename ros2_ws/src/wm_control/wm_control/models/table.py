@@ -82,7 +82,8 @@ class Table(msgspec.Struct, frozen=True):
         at_least = "at least " if self.trusted_horizon == len(self.rms[MODEL]) else ""
         lines.append(
             f"Trusted horizon: {at_least}{self.trusted_horizon} steps, "
-            f"{self.trusted_horizon * self.period:.2f} s (RMS within {self.tolerance:g} {self.unit})"
+            f"{self.trusted_horizon * self.period:.2f} s "
+            f"(RMS within {self.tolerance:g} {self.unit})"
         )
         if self.trained_on:
             lines.append(f"NOT HELD OUT: part of the training data: {', '.join(self.trained_on)}")

@@ -72,7 +72,7 @@ class WmNode(Node):
 
 
 class Follower(WmNode):
-    """A node that serves a plant, and so outlasts it: a Ctrl-C must not cut parking out of a log."""
+    """Serves a plant, and so outlasts it: a Ctrl-C must not cut parking out of a log."""
 
     def __init__(self, name: str, operator: Operator) -> None:
         super().__init__(name, operator)

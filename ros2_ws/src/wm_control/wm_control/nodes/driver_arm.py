@@ -31,7 +31,7 @@ LACKS = (
 )
 
 
-class Driver(Settings):
+class Driver(Settings, frozen=True):
     command_topic: str
     state_topic: str = "/joint_states"
     # The driver's name for each of our joints, in the order of its commands; ours by default.
@@ -80,7 +80,7 @@ class DriverArm(Arm):
                     else f"No state of {', '.join(names.values())} came on {self._topic}"
                 )
                 raise Fault(
-                    f"{file}: {problem}. Is the driver running? On another host, it needs --network."
+                    f"{file}: {problem}. Is the driver running? On another host, add --network."
                 )
             node.spinner.spin_once(0.1)
         self.info = RunInfo(

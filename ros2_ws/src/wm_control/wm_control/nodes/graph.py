@@ -38,7 +38,7 @@ def _graph(nodes: list[str], parameters: dict, namespace: str, network: bool) ->
 
 
 def run_graph(run: Run, namespace: str = "", network: bool = False, side: str = "both") -> Graph:
-    """The plant and its logger, and an explorer or MPC. Either `side` can run on its own machine."""
+    """The plant and its logger, and an explorer or MPC. Each `side` can have its own machine."""
     if side not in SIDES or (side != "both" and not namespace):
         raise InputError(
             f"A side is one of {', '.join(SIDES)}, and two sides need one --namespace."

@@ -1,6 +1,7 @@
 """A node that answers each state with a plan."""
 
 import time
+from functools import partial
 
 import numpy as np
 from sensor_msgs.msg import JointState
@@ -32,7 +33,7 @@ class PlannerNode(Follower):
             (STATES, Layout.of_states(info.system)),
         ):
             self.create_subscription(
-                JointState, topic, lambda m, t=topic, w=layout: self._on_joints(t, w, m), NEWEST
+                JointState, topic, partial(self._on_joints, topic, layout), NEWEST
             )
 
     def on_event(self, event: Event) -> None:

@@ -76,6 +76,6 @@ def warning_before_moving(system: System) -> str:
     reach = sum(x**2 for x in system.geometry.tip[:2]) ** 0.5 * 1.3
     space = f"up to {reach:.1f} m around and above its base" if reach else "all that it can reach"
     return (
-        f"The arm is about to move, sweeping {space}, with {pan} from {low:.1f} to {high:.1f} rad.\n"
-        "Clear that space. Ctrl-C parks it, a second Ctrl-C holds it, and pulling the power stops it."
+        f"The arm will move, sweeping {space}, with {pan} from {low:.1f} to {high:.1f} rad.\n"
+        "Clear that space. Ctrl-C parks it, a second one holds it, and pulling the power stops it."
     )

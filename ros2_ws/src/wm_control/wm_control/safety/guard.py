@@ -30,7 +30,8 @@ class Guard:
     def __init__(self, system: System) -> None:
         self.system, self.scene, limits = system, Scene.of(system), system.limits
         step, tip_step = limits.speed * system.period, limits.tip_speed * system.period
-        self._rules = Rules(self.scene, *system.bounds, step, tip_step, float(limits.lead))
+        low, high = system.bounds
+        self._rules = Rules(self.scene, low, high, step, tip_step, float(limits.lead))
 
     def admit(self, wanted: Array, last: Array, measured: Array) -> Array:
         """The command to apply in place of `wanted`. A malformed one repeats `last`."""

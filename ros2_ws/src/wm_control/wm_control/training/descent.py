@@ -88,7 +88,7 @@ class Scaled(torch.nn.Module):
 
 def encode(codes: Array, observation: torch.Tensor) -> list[torch.Tensor]:
     """The torch form of an observation's features, from (..., n_obs)."""
-    forms = [], [torch.clone], [torch.cos, torch.sin]  # by code
+    forms: list[list[Callable]] = [[], [torch.clone], [torch.cos, torch.sin]]  # by code
     return [f(observation[..., i, None]) for i, code in enumerate(codes) for f in forms[code]]
 
 

@@ -28,7 +28,7 @@ class MlpModule(Scaled):
 
     def forward(self, past: torch.Tensor, actions: torch.Tensor) -> tuple[torch.Tensor, ...]:
         """From (members, K, history, n_obs) and (members, K, history - 1 + H, n_act): the
-        observations' distances from the last known one (members, K, H, n_obs), and log variances."""
+        distances from the last known observation (members, K, H, n_obs), and log variances."""
         history, n_obs = past.shape[2:]
         moved, last_step = torch.zeros(()), past[:, :, -1] - past[:, :, 0]
         distances, variances = [], []

@@ -86,7 +86,10 @@ def _select(values: Array, targets: Array) -> tuple[list[int], float]:
     rows, count = values.shape[1], len(values)
     both = np.concatenate([values, targets])
     both /= np.linalg.norm(both, axis=1, keepdims=True).clip(1e-100)
-    gram, chosen = both @ both.T, []  # After each choice: of what the chosen terms leave over.
+    gram, chosen = (
+        both @ both.T,
+        list[int](),
+    )  # After each choice: of what the chosen terms leave over.
     while len(chosen) < min(MOST_SELECTED, rows // 2):
         left, unexplained = gram.diagonal()[:count], gram.diagonal()[count:].clip(0)
         explained = gram[count:, :count] ** 2 / left.clip(1e-100) * (left > 1e-11)

@@ -15,7 +15,7 @@ from wm_control.training.job import Job
 from wm_control.training.soap import Soap
 
 UNITS, BATCH, RATE, DECAY = 32, 128, 5e-3, 0.1
-FEWEST_STEPS, MOST_STEPS, FRAMES_A_STEP = 2500, 6000, 8
+FEWEST_STEPS, MOST_STEPS, FRAMES_A_STEP = 2000, 6000, 8
 ROLLOUT = 0.5  # s
 CURRICULUM = ((0.3, 0.16), (0.6, 0.4), (1.0, 1.0))  # until this share of training, of the rollout
 TYPICAL_SPEED = 0.5  # rad/s
@@ -126,9 +126,9 @@ def fit(job: Job) -> Tensors:
     def loss(progress: float) -> torch.Tensor:
         share = next(share for until, share in CURRICULUM if progress < until)
         frames = windows.frames(job.rng.integers(len(windows), size=BATCH))
-        frames = torch.from_numpy(frames[: history + max(round(share * longest), 1)])
-        actual = angles[:, frames]
-        errors = module(actual[:, :history], goals[:, frames[:-1]], BLUR) - actual[:, history:]
+        chosen = torch.from_numpy(frames[: history + max(round(share * longest), 1)])
+        actual = angles[:, chosen]
+        errors = module(actual[:, :history], goals[:, chosen[:-1]], BLUR) - actual[:, history:]
         return (1 + (errors / KNEE).square()).sqrt().mean()
 
     steps = min(max(len(windows) // FRAMES_A_STEP, FEWEST_STEPS), MOST_STEPS)

@@ -53,7 +53,7 @@ def write_run_report(path: Path, summary: str, recording: dict[str, Array]) -> N
     edges, counts, time = (
         errors.pop("plan_edges"),
         errors.pop("plan_counts"),
-        errors.pop("time", None),
+        errors.pop("time", np.zeros(0)),
     )
     with matplotlib.rc_context(STYLE):
         figures = {}

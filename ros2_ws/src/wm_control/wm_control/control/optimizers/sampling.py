@@ -63,8 +63,8 @@ class RandomShooting(Shooting):
     """As both articles plan: uniform sequences, held between knots, with no warm start."""
 
     def sample(self, plan: Array, rng: np.random.Generator) -> Array:
-        knots = min(self.settings.knots, len(plan))
-        values = rng.uniform(*self.system.bounds, (knots, self.settings.samples, plan.shape[1]))
+        knots, (low, high) = min(self.settings.knots, len(plan)), self.system.bounds
+        values = rng.uniform(low, high, (knots, self.settings.samples, plan.shape[1]))
         held = nearest_allowed(self.system, values)[np.arange(len(plan)) * knots // len(plan)]
         return held.swapaxes(1, 2)
 

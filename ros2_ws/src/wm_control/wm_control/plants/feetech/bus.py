@@ -61,7 +61,7 @@ class Bus:
             causes = {
                 errno.EAGAIN: "Another program is using it. Stop that one first.",
                 errno.EACCES: "Permission denied. Join the `dialout` group, and log in again.",
-                errno.ENOENT: "No such device. Plug the arm in; `lerobot-find-port` names its port.",
+                errno.ENOENT: "No such device. Plug the arm in; lerobot-find-port names it.",
             }
             cause = causes.get(error.args[0], f"It cannot be opened as a serial port ({error}).")
             raise InputError(f"{path}: {cause}") from error

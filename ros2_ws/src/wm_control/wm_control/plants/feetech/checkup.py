@@ -108,10 +108,11 @@ def _servo_problem(servo: int, reply: Reply, recovering: bool) -> str | None:
     if reply.error & r.VOLTAGE_ERROR or not low <= volts <= high:
         return f"has {volts} V, and allows {low} to {high} V. Use the supply made for this kit"
     if get(r.MODE):
-        return f"is in mode {get(r.MODE)}, not position mode (0). Connect once with LeRobot to reset it"
+        return f"is in mode {get(r.MODE)}, not 0 (position). Connect once with LeRobot to reset it"
     if not SEAM <= get(r.POSITION) <= 4095 - SEAM:
         return (
-            f"reads {get(r.POSITION)} ticks, at or past the ends of 0 to 4095 (Phase is {get(r.PHASE)}). "
+            f"reads {get(r.POSITION)} ticks, at or past the ends of 0 to 4095 "
+            f"(Phase is {get(r.PHASE)}). "
             "Turn it to mid-travel and power-cycle the arm; if that fails, run lerobot-calibrate"
         )
     errors = reply.error & ~(r.OVERLOAD_ERROR if servo == IDS[GRIPPER] else 0)
@@ -138,14 +139,15 @@ def _time_the_bus(bus: Bus, checkup: Checkup, period: float) -> None:
             firmware[worst - 1] != max(firmware, key=firmware.count) or firmware[worst - 1] == "3.9"
         )
         cure = "Update it to 3.10 with Feetech's FD tool" if old else "Reseat the cables"
-        problem = f"answered {answered[worst]} of {TRIALS} sync reads, with firmware {firmware[worst - 1]}"
+        problem = f"answered {answered[worst]} of {TRIALS} sync reads"
+        problem += f", with firmware {firmware[worst - 1]}"
         checkup.findings.append(Fault(f"{name(worst)} {problem}. {cure}."))
     elif checkup.highest_rate < 1 / period:
         checkup.findings.append(
             Fault(
                 f"A reading takes {np.median(checkup.round_trips) * 1e3:.0f} ms, which allows "
-                f"{checkup.highest_rate:.0f} Hz, not {1 / period:.0f}. Use a direct USB adapter with "
-                "no hub or bridge, or a longer `period`."
+                f"{checkup.highest_rate:.0f} Hz, not {1 / period:.0f}. Use a direct USB adapter "
+                "with no hub or bridge, or a longer `period`."
             )
         )
 

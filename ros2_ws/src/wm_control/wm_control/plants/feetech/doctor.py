@@ -16,7 +16,7 @@ Zero: upper arm upright, forearm and gripper level and straight ahead, moving ja
 angle should then be within 5° of 0; if not, run lerobot-calibrate and sweep from stop to stop.
 Signs: from there, the angle grows when shoulder_pan turns clockwise seen from above; when
 shoulder_lift, elbow_flex or wrist_flex lowers the gripper; when wrist_roll turns anticlockwise seen
-from the base; and when the gripper opens. If one shrinks, that joint is assembled the wrong way round.
+from the base; and when the gripper opens. If one shrinks, that joint is assembled backwards.
 """ + "".join(f"{joint:>14}" for joint in JOINTS)
 
 
@@ -34,7 +34,8 @@ def describe(checkup: Checkup) -> str:
             checkup[x][i] for x in (r.VOLTAGE, r.TEMPERATURE, r.TORQUE, r.MODE, r.P, r.POSITION)
         )
         lines.append(
-            f"{name(servo):22}{checkup.firmware[i]:>9}{volts / 10:6.1f}{heat:4}{'on' if on else 'off':>7}"
+            f"{name(servo):22}{checkup.firmware[i]:>9}{volts / 10:6.1f}{heat:4}"
+            f"{'on' if on else 'off':>7}"
             f"{mode:5}{p:4}{reply.error:#7x}{ticks:7}"
             + ("" if angles is None else f"{angles[i]:7.1f}°")
         )

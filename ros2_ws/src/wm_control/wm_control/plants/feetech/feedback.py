@@ -82,7 +82,7 @@ class Feedback:
         impossible = not 0 <= ticks <= 4095 or abs(ticks - before) > reach
         if self._lasts("jump", servo, impossible, 2 * CONFIRMATIONS):
             raise Blocked(
-                f"{name(servo)} jumped from {before} to {ticks} ticks: its reading wraps within its "
+                f"{name(servo)} jumped from {before} to {ticks} ticks: it wraps within its "
                 "travel. Run lerobot-calibrate, starting with each joint at mid-travel."
             )
         return not impossible
@@ -104,7 +104,7 @@ class Feedback:
         for bit in (r.ENCODER_ERROR, r.CURRENT_ERROR, r.OVERLOAD_ERROR):
             if self._lasts(r.ERRORS[bit], servo, errors & bit, 2):
                 raise Blocked(
-                    f"{name(servo)}, at {abs(get(r.LOAD)) / 10:.0f} % duty, reports {r.ERRORS[bit]}."
+                    f"{name(servo)}, at {abs(get(r.LOAD)) / 10:.0f}% duty, reports {r.ERRORS[bit]}."
                 )
         hot = self._lasts("heat", servo, heat >= TOO_HOT or errors & r.HEAT_ERROR)
         starved = self._lasts("volts", servo, errors & r.VOLTAGE_ERROR, LOW_VOLTAGE_READINGS)
