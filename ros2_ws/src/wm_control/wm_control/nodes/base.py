@@ -21,7 +21,8 @@ from wm_control.errors import Fault
 from wm_control.exits import plain_errors
 from wm_control.logs.records import Event, Request, RunInfo
 from wm_control.logs.wire import EVENTS, RUN_INFO
-from wm_control.nodes.graph import LAUNCHED, confine_to_loopback
+from wm_control.nodes import LAUNCHED
+from wm_control.nodes.graph import confine_to_loopback
 from wm_control.plants.operator import Operator
 from wm_control.run import Run
 from wm_control.settings import convert

@@ -3,19 +3,22 @@
 Only the standard library may be imported here: ROS's launcher may run in another Python.
 """
 
+import atexit
+import json
 import os
 import re
 import secrets
-from dataclasses import asdict, dataclass, field
+import tempfile
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from wm_control.errors import InputError
+from wm_control.nodes import LAUNCHED
 from wm_control.run import Run
 
 NETWORK = "WM_CONTROL_NETWORK"  # An environment variable, since DDS starts before parameters do.
-LAUNCHED = "WM_CONTROL_LAUNCHED"
 LOOPBACK_PROFILE = Path(__file__).parents[1] / "config" / "loopback.xml"
 SIDES = ("both", "plant", "planner")
 
@@ -25,7 +28,16 @@ class Graph:
     nodes: list[str]  # modules of this package, and executables of the same names
     parameters: dict[str, Any]  # of every node
     namespace: str
-    environment: dict[str, str] = field(default_factory=dict)
+    environment: dict[str, str]
+
+    def parameter_file(self) -> str:
+        """A temporary one. It is JSON, whose quotes stop ROS reading a text like 1e3 as a number."""
+        with tempfile.NamedTemporaryFile(
+            "w", encoding="utf-8", suffix=".yaml", delete=False
+        ) as file:
+            json.dump({"/**": {"ros__parameters": self.parameters}}, file, ensure_ascii=False)
+        atexit.register(Path(file.name).unlink, missing_ok=True)
+        return file.name
 
 
 def _graph(nodes: list[str], parameters: dict, namespace: str, network: bool) -> Graph:

@@ -1,12 +1,10 @@
 """A graph as processes, where ROS's own launcher is not in use."""
 
 import importlib.util
-import json
 import os
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 
 from wm_control.errors import Fault
@@ -23,21 +21,23 @@ def has_ros() -> bool:
 
 def launch(graph: Graph, operator: Operator) -> int:
     """Until every node has ended; when one does, the rest are told to. Returns the exit status."""
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".yaml") as file:
-        # JSON is YAML with every text in quotes, so that ROS's parser leaves it text.
-        json.dump({"/**": {"ros__parameters": graph.parameters}}, file, ensure_ascii=False)
-        file.flush()
-        ros_arguments = ["--ros-args", "--params-file", file.name, "-r", f"__ns:={graph.namespace}"]
-        nodes = {
-            node: subprocess.Popen(
-                [sys.executable, "-m", f"wm_control.nodes.{node}", *ros_arguments],
-                env=os.environ | graph.environment,
-                stdin=subprocess.DEVNULL,
-                start_new_session=True,  # A Ctrl-C reaches them through this process, and once.
-            )
-            for node in graph.nodes
-        }
-        _supervise(nodes, operator)
+    arguments = [
+        "--ros-args",
+        "--params-file",
+        graph.parameter_file(),
+        "-r",
+        f"__ns:={graph.namespace}",
+    ]
+    nodes = {
+        node: subprocess.Popen(
+            [sys.executable, "-m", f"wm_control.nodes.{node}", *arguments],
+            env=os.environ | graph.environment,
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,  # A Ctrl-C reaches them through this process, and once.
+        )
+        for node in graph.nodes
+    }
+    _supervise(nodes, operator)
     for node, process in nodes.items():
         if process.returncode < 0 and -process.returncode not in (signal.SIGINT, signal.SIGTERM):
             holding = " A real arm is still holding: run `wm park`." if node == "plant" else ""

@@ -10,7 +10,6 @@ from ament_index_python import get_package_prefix
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
 
 from wm_control.errors import InputError
 from wm_control.nodes.graph import Graph, run_graph
@@ -65,10 +64,7 @@ def _parse(name: str, text: str, kind: Any) -> Any:
 
 
 def _actions(graph: Graph) -> list[Node]:
-    # Typed, or the launcher would read a text such as `1e3` or `on` as YAML.
-    parameters = {
-        n: ParameterValue(v, value_type=type(v)) for n, v in graph.parameters.items() if v
-    }
+    parameters = graph.parameter_file()
     built_by_colcon = Path(get_package_prefix("wm_control"), "lib", "wm_control").is_dir()
     return [
         Node(

@@ -37,7 +37,8 @@ class Operator:
 
     def __exit__(self, *_: object) -> None:
         for number, handler in zip(SIGNALS, self._handlers, strict=True):
-            signal.signal(number, handler)
+            # A node is about to exit, and a late signal must not replace its status.
+            signal.signal(number, signal.SIG_IGN if self._parent else handler)
 
     def _note(self, number: int, frame: FrameType | None) -> None:
         self.wants_stop = True

@@ -18,7 +18,7 @@ REACTION = 0.04  # s that a joint may take to start after its goal
 PLAY, FRICTION = 0.04, 0.2  # rad; N·m
 GEARS = 0.06  # rad more for each N·m lifted, which the gears lose
 WINDOW, MEMORY = 0.12, 0.4  # s in which a joint is held back; s for which a jolt is felt
-HELD_BACK, MOVING = 0.03, 0.12  # rad; rad/s
+HELD_BACK, MOVING = 0.025, 0.12  # rad; rad/s
 JOLT = 0.03  # rad more, for each rad/s by which the goal's speed has changed
 PICKED_UP = 0.65  # share of the largest payload that may arrive all at once
 
