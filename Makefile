@@ -11,12 +11,12 @@ endif
 
 .PHONY: demo test lint benchmarks
 
-demo: .venv/installed
+demo: .venv/compiled
 	$(BIN)/wm demo
 
 # Most of the time goes in waiting for arms that move in real time, so tests run side by side.
 # The first line compiles once what every one of them would otherwise compile at the same moment.
-test: .venv/installed
+test: .venv/compiled
 	$(BIN)/python -m pytest -q tests/test_compiled.py
 	$(BIN)/python -m pytest -q -n 3 --dist worksteal --ignore tests/test_compiled.py
 
@@ -27,8 +27,13 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmarks: .venv/installed
+benchmarks: .venv/compiled
 	$(BIN)/pip install -q -c constraints.txt -e ".[bench]"
+
+# Numba's cache does not notice a change to a function that is called from another file.
+.venv/compiled: .venv/installed $(shell find ros2_ws/src -name '*.py')
+	find ros2_ws/src -name '*.nb[ci]' -delete
+	touch $@
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv

@@ -5,11 +5,14 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = os.environ[
     "MKL_NUM_THREADS"
 ] = "1"
+# A machine that pins OpenBLAS to an old processor would slow us alone: torch does not use it.
+os.environ.pop("OPENBLAS_CORETYPE", None), os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from matplotlib.figure import Figure
 from tabulate import tabulate
 
 import wm_control as wm
@@ -36,3 +39,19 @@ def kept(name: str, make: Callable[[], wm.Model]) -> wm.Model:
 
 def show(title: str, header: list, rows: list) -> None:
     print(f"\n{title}\n\n{tabulate(rows, header, 'github', disable_numparse=True)}", flush=True)
+
+
+def plot(name: str, panels: list[tuple[str, str, str, dict]], scale: str = "log") -> None:
+    """Each panel is a title, two axis labels, and its curves as {label: (x, y)}."""
+    figure = Figure((4.2 * len(panels), 3.6), layout="constrained")
+    for index, (title, x, y, curves) in enumerate(panels, 1):
+        axes = figure.add_subplot(
+            1, len(panels), index, title=title, xlabel=x, ylabel=y, yscale=scale
+        )
+        for label, (xs, ys) in curves.items():
+            ours = {"color": "black", "linewidth": 2} if label == "Ours" else {}
+            axes.plot(xs, ys, marker="o" if len(xs) < 20 else "", label=label, **ours)
+        axes.grid(alpha=0.3)
+        axes.legend(fontsize="small")
+    OUT.mkdir(parents=True, exist_ok=True)
+    figure.savefig(OUT / f"{name}.png", dpi=100)

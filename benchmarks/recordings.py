@@ -8,9 +8,10 @@ import sys
 import time
 from pathlib import Path
 
+import common
+
 import numpy as np
 
-import common
 import wm_control as wm
 from wm_control.models.simulator import ArmSimulator
 from wm_control.models.table import AT_GOAL, LINEAR, STILL

@@ -3,9 +3,10 @@
 import sys
 from dataclasses import replace
 
+import common
+
 import numpy as np
 
-import common
 import tracking
 import wm_control as wm
 from wm_control.control.explorers import make_explorer

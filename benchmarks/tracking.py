@@ -9,9 +9,10 @@ import tempfile
 from collections import defaultdict
 from itertools import product
 
+import common
+
 import numpy as np
 
-import common
 import wm_control as wm
 from wm_control.control.explorers import make_explorer
 from wm_control.control.goals import paths

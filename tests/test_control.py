@@ -202,12 +202,17 @@ def test_a_task_may_go_down_to_the_table(arm_model):
 
 def test_a_users_cost_moves_the_arm_within_the_guards_limits(arm_model):
     def far_left(observations, actions, times):
-        return ((observations[..., :5] - [-3, -0.6, 0.3, 0.5, 0]) ** 2).sum(axis=(1, 2))
+        return ((observations[..., :5] - [-0.85, -0.6, 0.3, 0.5, 0]) ** 2).sum(axis=(1, 2))
 
     arm, guard = Arm(arm_model, far_left), Guard(arm_model.system)
     _, goals = arm.run(2)
     assert goals[-1, 0] == pytest.approx(guard.system.bounds[0, 0], abs=0.02)
     assert np.abs(np.diff(goals, axis=0)).max() <= 0.04 + 1e-9
+
+
+@pytest.mark.parametrize("optimizer", ["shooting", "cem", "mppi"])
+def test_the_samplers_follow_a_path_too(arm_model, optimizer):
+    assert rms(Arm(arm_model, "sines", optimizer=optimizer).run(5)[0][100:]) < 0.01
 
 
 def test_a_payload_is_corrected_for(arm_model):

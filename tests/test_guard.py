@@ -37,7 +37,7 @@ def test_no_sequence_of_commands_gets_past(commands):
                 np.diff(tips(GUARD.scene.chain, np.array([last, goal])), axis=0)
             )
             assert travel <= limits.tip_speed * SYSTEM.period + 1e-9
-            assert margins(GUARD.scene, settled(GUARD.scene, goal, 0.0)).min() >= 0
+            assert min(margins(GUARD.scene, settled(GUARD.scene, goal, 0.0))) >= 0
             last, measured = goal, measured + agility * (goal - measured)
 
 

@@ -36,7 +36,7 @@ def test_the_guards_spheres_cover_the_twin():
         mujoco.mj_forward(twin.model, twin.data)
         if twin.contacts:
             touching += 1
-            assert margins(scene, pose)[:2].min() < 0, (pose, twin.contacts)
+            assert min(margins(scene, pose)[:2]) < 0, (pose, twin.contacts)
     assert touching > 200
 
 

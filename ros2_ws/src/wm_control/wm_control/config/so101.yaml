@@ -65,7 +65,7 @@ exploration:
 model: {kind: servo}
 validation: {horizon: 1.0, context: 0.5, stride: 5}   # s ahead; s before; frames between starts
 # `horizon` is in s. `noise` is a share of the widest range, drawn at `knots` points in time.
-planner: {goal: sines, horizon: 0.2, samples: 128, knots: 6, noise: 0.015}
+planner: {goal: sines, horizon: 0.2, samples: 128, knots: 6, noise: 0.03}
 
 # From `wm fit-twin` on recordings of a real arm: isaac-sim2real/sage (Apache-2.0).
 twin:

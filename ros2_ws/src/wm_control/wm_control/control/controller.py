@@ -1,5 +1,6 @@
 """Model-predictive control: an observation in, an action out."""
 
+from collections import deque
 from time import perf_counter
 from typing import Any
 
@@ -112,6 +113,7 @@ class Controller:
         """Forget the history, the plan and the clock, and start the random numbers again."""
         self._rng = np.random.default_rng(self._seed)
         self._history = History(self.system, self.model.history + self.check_steps, self.delay)
+        self._states: deque[Array] = deque(maxlen=self.check_steps)  # of the last few periods
         self.adaptation = None
         if self.system.is_arm:
             checked = goal_response(self.system, self.model.dynamics, self.check_steps)[
@@ -134,6 +136,8 @@ class Controller:
         """
         started, history = perf_counter(), self._history
         periods = history.add(observation, applied, time)
+        if periods != 1:
+            self._states.clear()
         if periods is None:
             self.plan = nearest_allowed(self.system, history.actions[-1:].repeat(self.horizon, 0))
             self._age = self._replan
@@ -147,8 +151,9 @@ class Controller:
             self.objective.begin(history.observations[-1].copy(), history.time)
         with np.errstate(all="ignore"):  # A candidate may diverge; it then ranks last.
             self._check_prediction()
+            state = self._present_state()
             if self._age >= self._replan:
-                self._improve(self._problem(), started)
+                self._improve(self._problem(state), started)
         history.send(self.plan[0])
         return self.plan[0].copy()
 
@@ -167,27 +172,32 @@ class Controller:
         return self.model.dynamics.cast(self._history.actions + offsets)[..., None]
 
     def _check_prediction(self) -> None:
-        observations, n_obs = self._history.observations, len(self.system.observations)
-        if self._history.known < len(observations):
-            self.prediction_error = None
-            return
-        past, actions = observations[: -self.check_steps, :, None], self._past_actions()
-        predicted = self.model.dynamics.rollout(past, actions[: len(observations) - 1])[
-            -1, :n_obs, 0
-        ]
-        self.prediction_error = self.system.difference(observations[-1], predicted)
-        if self.adaptation:
-            self.adaptation.update(self.prediction_error, self.delay)
+        """Predict the present from the model's state a moment ago, and learn from the error."""
+        self.prediction_error, now = None, self._history.observations[-1]
+        if (
+            len(self._states) == self.check_steps
+            and self._history.known >= self.model.history + self.check_steps
+        ):
+            actions = self._past_actions()[self.model.history - 1 :][: self.check_steps]
+            predicted = self.model.dynamics.advance(self._states[0], actions)[-1, : len(now), 0]
+            self.prediction_error = self.system.difference(now, predicted)
+            if self.adaptation:
+                self.adaptation.update(self.prediction_error, self.delay)
 
-    def _problem(self) -> Problem:
-        system, history, dynamics = self.system, self._history, self.model.dynamics
-        actions = self._past_actions()[self.check_steps :]
-        observations = dynamics.cast(history.observations[self.check_steps :, :, None])
+    def _present_state(self) -> Array:
+        """The model's, once the commands that are already on their way have acted."""
+        dynamics, actions = self.model.dynamics, self._past_actions()[self.check_steps :]
+        observations = dynamics.cast(self._history.observations[self.check_steps :, :, None])
         state = dynamics.start(observations, actions[: dynamics.history - 1])
-        if self.delay:  # Through the commands that are already on their way.
+        self._states.append(state.copy())
+        if self.delay:
             dynamics.advance(state, actions[dynamics.history - 1 :])
+        return state
+
+    def _problem(self, state: Array) -> Problem:
+        system, history, dynamics = self.system, self._history, self.model.dynamics
         times = history.time + system.period * (self.delay + np.arange(1, self.horizon + 3))
-        offsets, still = np.zeros(self.plan.shape), np.zeros(len(system.actions))
+        offsets, still = np.zeros(self.plan.shape), np.zeros(len(system.actions), bool)
         if self.adaptation:
             poses = self.objective.target(times)
             if poses is None:
@@ -202,7 +212,7 @@ class Controller:
             self.objective,
             state,
             times[: self.horizon],
-            sent=history.actions[[max(-2, -len(history.actions)), -1]],
+            sent=history.actions[-2:],
             offsets=offsets[..., None],
             response=self._response,
             still=still,

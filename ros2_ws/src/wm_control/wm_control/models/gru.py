@@ -5,7 +5,7 @@ from numba import njit
 
 from wm_control.arrays import JIT, Array
 from wm_control.models.dynamics import Dynamics, Tensors
-from wm_control.models.layers import linear, sigmoid, tanh
+from wm_control.models.layers import F, layer_input, sigmoid, tanh, with_bias
 from wm_control.models.window import PLAIN, encode, encodings, step
 from wm_control.system import System
 
@@ -18,7 +18,7 @@ def gru_encodings(system: System) -> Array:
 class Gru(Dynamics):
     """Tensors: those of torch's GRU, `head.weight`, `head.bias`, and the scalings.
 
-    The state's rows are the observation, then the hidden units.
+    The state's rows are the observation, the hidden units, and a row of ones.
     """
 
     history = 9
@@ -33,11 +33,12 @@ class Gru(Dynamics):
         w_out = tensors["head.weight"] * scale[:, None]
         b_out = tensors["head.bias"] * scale + np.append(tensors["output_mean"], 0)
         recurrent = tensors["gru.weight_hh_l0"], tensors["gru.bias_hh_l0"]
-        self._layers = tuple(self.cast(x) for x in (w_in, b_in, *recurrent, w_out, b_out))
+        self._layers = with_bias(w_in, b_in), with_bias(*recurrent), with_bias(w_out, b_out)
 
     def start(self, observations: Array, actions: Array) -> Array:
-        n_obs, units = len(self._codes), self._layers[2].shape[1]
+        n_obs, units = len(self._codes), self._layers[1].shape[1]
         state = np.zeros((n_obs + units, observations.shape[2]), self.dtype)
+        state[-1] = 1
         for t in range(len(actions)):
             state[:n_obs] = observations[t]
             self.advance(state, actions[t : t + 1])
@@ -50,21 +51,20 @@ class Gru(Dynamics):
 
 @njit(**JIT)
 def _advance(codes: Array, layers: tuple, state: Array, actions: Array) -> Array:
-    w_in, b_in, w_hidden, b_hidden, w_out, b_out = layers
-    n_obs, units, width, dtype = len(codes), w_hidden.shape[1], state.shape[1], state.dtype
-    observation, hidden = state[:n_obs], state[n_obs:]
-    features, change = np.empty((w_in.shape[1], width), dtype), np.empty((n_obs + 1, width), dtype)
-    x, h = np.empty((3 * units, width), dtype), np.empty((3 * units, width), dtype)
-    outputs = np.empty((len(actions), n_obs + 1, width), dtype)
+    w_in, w_hidden, w_out = layers
+    n_obs, units, width = len(codes), len(w_hidden) // 3, state.shape[1]
+    observation, hidden, features = state[:n_obs], state[n_obs:], layer_input(w_in, width)
+    x, h = np.empty((3 * units, width), F), np.empty((3 * units, width), F)
+    change, outputs = np.empty((n_obs + 1, width), F), np.empty((len(actions), n_obs + 1, width), F)
     for t in range(len(actions)):
         encode(codes, observation, actions[t], features)
-        linear(w_in, b_in, features, x)
-        linear(w_hidden, b_hidden, hidden, h)
+        np.dot(w_in, features, x)
+        np.dot(w_hidden, hidden, h)
         for i in range(units):
             for k in range(width):
                 reset, keep = sigmoid(x[i, k] + h[i, k]), sigmoid(x[units + i, k] + h[units + i, k])
                 new = tanh(x[2 * units + i, k] + reset * h[2 * units + i, k])
                 hidden[i, k] = new + keep * (hidden[i, k] - new)
-        linear(w_out, b_out, hidden, change)
+        np.dot(w_out, hidden, change)
         step(observation, change, actions[t], n_obs, outputs[t])
     return outputs

@@ -1,4 +1,6 @@
-"""Compiled layers, in float32. They avoid libm, whose calls would stop a loop vectorising."""
+"""Compiled layers and functions. They avoid libm, whose calls would stop a loop vectorising."""
+
+import math
 
 import numpy as np
 from numba import njit
@@ -6,6 +8,7 @@ from numba import njit
 from wm_control.arrays import JIT, Array
 
 F = np.float32
+SINE_SERIES = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(8, -1, -1))
 
 
 @njit(inline="always", **JIT)
@@ -24,36 +27,35 @@ def sigmoid(x: np.float32) -> np.float32:
 
 
 @njit(inline="always", **JIT)
-def sine(x: np.float32) -> np.float32:
-    """Its Taylor series about the nearest multiple of π: within 4e-6."""
-    turns = np.rint(x * F(1 / np.pi))
-    x = (x - turns * F(np.pi)) * (F(1) - F(4) * (F(0.5) * turns - np.floor(F(0.5) * turns)))
-    s = x * x
-    return x * ((((s * F(1 / 362880) - F(1 / 5040)) * s + F(1 / 120)) * s - F(1 / 6)) * s + F(1))
+def sine(x: float) -> float:
+    """Its Taylor series about the nearest multiple of π: within 1e-13."""
+    half_turns = np.rint(x * (1 / np.pi))
+    x = (x - half_turns * np.pi) * (1 - 4 * (0.5 * half_turns - np.floor(0.5 * half_turns)))
+    square, series = x * x, 0.0
+    for coefficient in SINE_SERIES:
+        series = series * square + coefficient
+    return x * series
+
+
+def with_bias(weights: Array, bias: Array) -> Array:
+    """The bias as a last column, which meets the row of ones that `layer_input` ends with."""
+    weights = np.broadcast_to(weights, bias.shape + weights.shape[-1:])
+    return np.ascontiguousarray(np.concatenate([weights, bias[..., None]], axis=-1), F)
 
 
 @njit(**JIT)
-def linear(weights: Array, bias: Array, inputs: Array, outputs: Array) -> None:
-    np.dot(weights, inputs, outputs)
-    for i in range(len(outputs)):
-        for k in range(outputs.shape[1]):
-            outputs[i, k] += bias[i]
+def layer_input(weights: Array, width: int) -> Array:
+    return np.ones((weights.shape[-1], width), F)
 
 
 @njit(**JIT)
-def linear_silu(weights: Array, bias: Array, inputs: Array, outputs: Array) -> None:
-    np.dot(weights, inputs, outputs)
-    for i in range(len(outputs)):
-        row, offset = outputs[i], bias[i]
-        for k in range(len(row)):
-            x = row[k] + offset
-            row[k] = x * sigmoid(x)
+def silu(values: Array) -> None:
+    flat = values.reshape(-1)
+    for i in range(len(flat)):
+        flat[i] *= sigmoid(flat[i])
 
 
-@njit(**JIT)
-def linear_relu(weights: Array, bias: Array, inputs: Array, outputs: Array) -> None:
-    np.dot(weights, inputs, outputs)
-    for i in range(len(outputs)):
-        offset = bias[i]
-        for k in range(outputs.shape[1]):
-            outputs[i, k] = max(outputs[i, k] + offset, F(0))
+@njit(inline="always", **JIT)
+def relu(flat: Array) -> None:
+    for i in range(len(flat)):
+        flat[i] = max(flat[i], F(0))

@@ -5,7 +5,7 @@ from numba import njit
 
 from wm_control.arrays import JIT, Array, wrap
 from wm_control.models.dynamics import Dynamics, Tensors
-from wm_control.models.layers import linear, linear_silu
+from wm_control.models.layers import F, layer_input, silu, with_bias
 from wm_control.models.window import Windowed, encode, step
 from wm_control.system import System
 
@@ -22,7 +22,7 @@ class Mlp(Windowed):
         n_obs, scale = len(self.codes), tensors["output_scale"]
         w2[:n_obs] *= scale[:, None]
         b2[:n_obs] = b2[:n_obs] * scale + tensors["output_mean"]
-        self._layers = tuple(self.cast(x) for x in (w0, b0, w1, b1, w2, b2))
+        self._layers = with_bias(w0, b0), with_bias(w1, b1), with_bias(w2, b2)
 
     def advance(self, state: Array, actions: Array) -> Array:
         return _advance(self.codes, self._layers, state, actions)
@@ -61,19 +61,15 @@ class Ensemble(Dynamics):
 
 @njit(**JIT)
 def _advance(codes: Array, layers: tuple, state: Array, actions: Array) -> Array:
-    w0, b0, w1, b1, w2, b2 = layers
+    w0, w1, w2 = layers
     n_obs, width = len(codes), state.shape[1]
-    features, change = (
-        np.empty((w0.shape[1], width), w0.dtype),
-        np.empty((len(w2), width), w0.dtype),
-    )
-    first, second = np.empty((len(w0), width), w0.dtype), np.empty((len(w1), width), w0.dtype)
-    outputs = np.empty((len(actions), len(w2), width), w0.dtype)
+    features, first, second = layer_input(w0, width), layer_input(w1, width), layer_input(w2, width)
+    change, outputs = np.empty((len(w2), width), F), np.empty((len(actions), len(w2), width), F)
     for t in range(len(actions)):
         encode(codes, state, actions[t], features)
-        linear_silu(w0, b0, features, first)
-        linear_silu(w1, b1, first, second)
-        linear(w2, b2, second, change)
+        silu(np.dot(w0, features, first[:-1]))
+        silu(np.dot(w1, first, second[:-1]))
+        np.dot(w2, second, change)
         if len(state) > n_obs:  # The net gives the change of the last step, that is, of velocity.
             for i in range(n_obs):
                 for k in range(width):

@@ -22,14 +22,13 @@ class Polynomial(Windowed):
 @njit(**JIT)
 def monomials(terms: Array, features: Array, values: Array) -> None:
     for n in range(len(terms)):
-        value = values[n]
-        for k in range(len(value)):
-            value[k] = 1.0
-        for factor in terms[n]:
+        for k in range(values.shape[1]):
+            values[n, k] = 1.0
+        for d in range(terms.shape[1]):
+            factor = terms[n, d]
             if factor >= 0:
-                feature = features[factor]
-                for k in range(len(value)):
-                    value[k] *= feature[k]
+                for k in range(values.shape[1]):
+                    values[n, k] *= features[factor, k]
 
 
 @njit(**JIT)

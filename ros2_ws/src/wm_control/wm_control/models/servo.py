@@ -12,7 +12,7 @@ from numba import njit
 
 from wm_control.arrays import JIT, Array
 from wm_control.models.dynamics import Dynamics, Tensors
-from wm_control.models.layers import F, linear, linear_relu, sine
+from wm_control.models.layers import F, layer_input, relu, sine, with_bias
 from wm_control.system import System
 
 # Stored models depend on these.
@@ -27,7 +27,8 @@ ANGLE, GOAL, STEPS = 0, 1, 2
 GOAL_STEPS = STEPS + LAGS
 MEMORY = GOAL_STEPS + LAGS
 ROWS = MEMORY + HIDDEN
-OWN_INPUTS = ROWS - STEPS + 1  # and the distance from the goal
+ERROR = ROWS - STEPS  # the next input, its distance from the goal
+OWN_INPUTS = ERROR + 1
 
 
 class ServoNet(Dynamics):
@@ -43,9 +44,9 @@ class ServoNet(Dynamics):
         w0, loads = tensors["w0"] + tensors["w0_shared"], tensors["loads"]
         plain = w0.shape[2] - len(loads)
         w0 = np.concatenate([w0[..., :plain], w0[..., plain:] @ loads], axis=2)
-        biases = [tensors[f"b{i}"][..., 0] for i in range(3)]
-        rest = tensors["w1"][0], tensors["w2"][0], *biases, tensors["seen"], tensors["pitches"]
-        self._layers = tuple(self.cast(x) for x in (w0, *rest))
+        weights = w0, tensors["w1"], tensors["w2"]
+        layers = (with_bias(w, tensors[f"b{i}"][..., 0]) for i, w in enumerate(weights))
+        self._layers = *layers, self.cast(tensors["seen"]), self.cast(tensors["pitches"])
         self._scale = F(tensors["step_scale"][0])
         self._nothing = np.zeros((0, 0, 0), F)
 
@@ -73,32 +74,32 @@ def _clamp(x: np.float32, limit: float) -> np.float32:
 
 
 @njit(inline="always", **JIT)
-def _shift(rows: Array, first: int) -> None:
-    for i in range(first, first + LAGS - 1):
-        older, newer = rows[i], rows[i + 1]
-        for k in range(len(older)):
-            older[k] = newer[k]
+def _shift(arm: Array, j: int, first: int) -> None:
+    for i in range(LAGS - 1):
+        for k in range(arm.shape[2]):
+            arm[j, first + i, k] = arm[j, first + i + 1, k]
 
 
 @njit(inline="always", **JIT)
-def _whole_arm(arm: Array, seen: Array, pitches: Array, inputs: Array) -> None:
-    joints, width = len(arm), arm.shape[2]
+def _whole_arm(arm: Array, seen: Array, pitches: Array, x: Array, pitch: Array) -> None:
+    joints, _, width = arm.shape
     for j in range(joints):
-        low, high, rows = seen[0, j], seen[1, j], arm[j]
-        angle, acceleration = inputs[j], inputs[joints + j]
+        low, high = seen[0, j], seen[1, j]
         for k in range(width):
-            angle[k] = min(max(rows[ANGLE, k], low), high) - F(0.5) * (low + high)
+            x[OWN_INPUTS + j, k] = min(max(arm[j, ANGLE, k], low), high) - F(0.5) * (low + high)
         for k in range(width):
-            acceleration[k] = rows[GOAL_STEPS - 1, k] - rows[GOAL_STEPS - 2, k]
+            x[OWN_INPUTS + joints + j, k] = arm[j, GOAL_STEPS - 1, k] - arm[j, GOAL_STEPS - 2, k]
     for p in range(len(pitches)):
-        sin, cos = inputs[2 * joints + p], inputs[2 * joints + len(pitches) + p]
-        cos[:] = 0
-        for j in range(joints):
-            weight, angle = pitches[p, j], arm[j, ANGLE]
-            for k in range(width if weight else 0):
-                cos[k] += weight * angle[k]
         for k in range(width):
-            sin[k], cos[k] = sine(cos[k]), sine(cos[k] + F(np.pi / 2))
+            pitch[k] = 0
+        for j in range(joints):
+            weight = pitches[p, j]
+            for k in range(width):
+                pitch[k] += weight * arm[j, ANGLE, k]
+        for k in range(width):
+            x[OWN_INPUTS + 2 * joints + p, k] = sine(pitch[k])
+        for k in range(width):
+            x[OWN_INPUTS + 2 * joints + len(pitches) + p, k] = sine(pitch[k] + np.pi / 2)
 
 
 @njit(**JIT)
@@ -106,48 +107,47 @@ def _advance(
     layers: tuple, scale: np.float32, state: Array, actions: Array, known: Array, idle: int
 ) -> Array:
     """Where the next frames are `known`, follow them; for the first `idle`, only fill the lags."""
-    w0, w1, w2, b0, b1, b2, seen, pitches = layers
+    w0, w1, w2, seen, pitches = layers
     horizon, joints, width = actions.shape
     arm, outputs = state.reshape(joints, ROWS, width), np.empty_like(actions)
-    x, y = np.empty((w0.shape[2], width), F), np.zeros((len(w2), width), F)
-    first, second = np.empty((len(w1), width), F), np.empty((len(w1), width), F)
-    error, own = x[OWN_INPUTS - 1], x[: OWN_INPUTS - 1].reshape(-1)
+    x, first, second = layer_input(w0, width), layer_input(w1, width), layer_input(w2, width)
+    y, pitch = np.zeros((1 + HIDDEN, width), F), np.empty(width)
+    first_units, second_units = first[:-1], second[:-1]
+    first_flat, second_flat = first_units.reshape(-1), second_units.reshape(-1)
     for t in range(horizon):
-        _whole_arm(arm, seen, pitches, x[OWN_INPUTS:])
+        _whole_arm(arm, seen, pitches, x, pitch)
         for j in range(joints):
-            rows, goal = arm[j], actions[t, j]
-            angle, last_goal, step, goal_step = (
-                rows[ANGLE],
-                rows[GOAL],
-                rows[GOAL_STEPS - 1],
-                rows[MEMORY - 1],
-            )
-            _shift(rows, GOAL_STEPS)
+            _shift(arm, j, GOAL_STEPS)
             for k in range(width):
-                change = (goal[k] - last_goal[k]) / scale
-                goal_step[k], last_goal[k] = change / (F(1) + abs(change) / F(GOAL_KNEE)), goal[k]
+                change = actions[t, j, k] - arm[j, GOAL, k]
+                arm[j, MEMORY - 1, k] = change / (scale + abs(change) / F(GOAL_KNEE))
+            for k in range(width):
+                arm[j, GOAL, k] = actions[t, j, k]
             if t >= idle:
-                recent = rows[STEPS:].reshape(-1)
-                for i in range(len(own)):
-                    own[i] = recent[i]
-                for k in range(width):
-                    error[k] = (goal[k] - angle[k]) / F(ERROR_SCALE)
-                linear_relu(w0[j], b0[j], x, first)
-                linear_relu(w1, b1[j], first, second)
-                linear(w2, b2[j], second, y)
-                for i in range(HIDDEN):
-                    memory, update = rows[MEMORY + i], y[1 + i]
+                for i in range(ERROR):
                     for k in range(width):
-                        memory[k] = _clamp(memory[k] + update[k], HIDDEN_LIMIT) * F(HIDDEN_DECAY)
-            _shift(rows, STEPS)
+                        x[i, k] = arm[j, STEPS + i, k]
+                for k in range(width):
+                    x[ERROR, k] = (actions[t, j, k] - arm[j, ANGLE, k]) / F(ERROR_SCALE)
+                np.dot(w0[j], x, first_units)
+                relu(first_flat)
+                np.dot(w1[j], first, second_units)
+                relu(second_flat)
+                np.dot(w2[j], second, y)
+                for i in range(HIDDEN):
+                    for k in range(width):
+                        memory = _clamp(arm[j, MEMORY + i, k] + y[1 + i, k], HIDDEN_LIMIT)
+                        arm[j, MEMORY + i, k] = memory * F(HIDDEN_DECAY)
+            _shift(arm, j, STEPS)
             if len(known):
                 for k in range(width):
-                    step[k] = (known[t, j, k] - angle[k]) / scale
+                    arm[j, GOAL_STEPS - 1, k] = (known[t, j, k] - arm[j, ANGLE, k]) / scale
             else:
                 for k in range(width):
-                    push = y[0, k] + error[k] * (F(PULL * ERROR_SCALE) / scale)
-                    step[k] = _clamp(push - _clamp(push, DEAD_BAND), LONGEST_STEP)
-            output = outputs[t, j]
+                    push = y[0, k] + x[ERROR, k] * (F(PULL * ERROR_SCALE) / scale)
+                    arm[j, GOAL_STEPS - 1, k] = _clamp(push - _clamp(push, DEAD_BAND), LONGEST_STEP)
             for k in range(width):
-                output[k] = angle[k] = angle[k] + step[k] * scale
+                outputs[t, j, k] = arm[j, ANGLE, k] + arm[j, GOAL_STEPS - 1, k] * scale
+            for k in range(width):
+                arm[j, ANGLE, k] = outputs[t, j, k]
     return outputs

@@ -10,6 +10,7 @@ from numba import njit
 
 from wm_control.arrays import JIT, Array
 from wm_control.models.dynamics import Dynamics, Tensors
+from wm_control.models.layers import sine
 from wm_control.system import System
 
 HIDDEN, PLAIN, CIRCULAR = 0, 1, 2  # Each is also how many features the observation becomes.
@@ -29,6 +30,8 @@ def shortest_history(system: System) -> int:
 
 def window_state(system: System, observations: Array, actions: Array) -> Array:
     """(S, K) from observations (T, n_obs, K) and actions (T - 1, n_act, K)."""
+    if len(observations) == 1:
+        return observations[0].copy()
     frames = observations.swapaxes(1, 2)
     steps = system.difference(frames[1:], frames[:-1]).swapaxes(1, 2)
     past = np.concatenate([steps, actions], axis=1)[::-1].reshape(-1, observations.shape[-1])
@@ -72,7 +75,9 @@ def encode(codes: Array, state: Array, action: Array, features: Array) -> None:
             copy_row(features, row, state, i)
         elif codes[i] == CIRCULAR:
             for k in range(state.shape[1]):
-                features[row, k], features[row + 1, k] = np.cos(state[i, k]), np.sin(state[i, k])
+                features[row, k] = sine(state[i, k] + np.pi / 2)
+            for k in range(state.shape[1]):
+                features[row + 1, k] = sine(np.float64(state[i, k]))
         row += codes[i]
     for i in range(len(action)):
         copy_row(features, row + i, action, i)

@@ -31,7 +31,7 @@ class Graph:
     environment: dict[str, str]
 
     def parameter_file(self) -> str:
-        """A temporary one. It is JSON, whose quotes stop ROS reading a text like 1e3 as a number."""
+        """A temporary one, in JSON, whose quotes stop ROS reading a text like 1e3 as a number."""
         with tempfile.NamedTemporaryFile(
             "w", encoding="utf-8", suffix=".yaml", delete=False
         ) as file:

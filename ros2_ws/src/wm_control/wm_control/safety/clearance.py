@@ -60,7 +60,7 @@ class Scene(NamedTuple):
 
 
 @njit(**JIT)
-def margins(scene: Scene, angles: Array) -> Array:
+def margins(scene: Scene, angles: Array) -> tuple[float, float, float, float]:
     """Metres to spare from each of the HAZARDS; negative where the pose is not allowed."""
     frames = frames_at(scene.chain, angles)
     spheres, at = scene.spheres, np.empty((len(scene.spheres), 3))
@@ -85,7 +85,7 @@ def margins(scene: Scene, angles: Array) -> Array:
     tip = tip_of(scene.chain, frames)
     for i in range(3):
         walls = min(walls, tip[i] - scene.workspace[0, i], scene.workspace[1, i] - tip[i])
-    return np.array((table, itself, boxes, walls))
+    return table, itself, boxes, walls
 
 
 @njit(**JIT)

@@ -69,12 +69,11 @@ class Guard:
 
 
 @njit(**JIT)
-def _no_worse(scene: Scene, before: Array, after: Array) -> bool:
-    spare = margins(scene, after)
-    if spare.min() >= 0:
+def _no_worse(scene: Scene, before: Array, after: Array, sag: bool) -> bool:
+    spare = margins(scene, settled(scene, after, 0.0) if sag else after)
+    if min(spare) >= 0:
         return True
-    previous = margins(scene, before)
-    allowed = True
+    previous, allowed = margins(scene, settled(scene, before, 0.0) if sag else before), True
     for h in range(len(spare)):
         allowed &= spare[h] >= min(previous[h], 0.0)
     return allowed
@@ -84,13 +83,13 @@ def _no_worse(scene: Scene, before: Array, after: Array) -> bool:
 def _admit_plan(rules: Rules, plan: Array, last: Array, expected: Array) -> Array:
     scene, joints = rules.scene, len(last)
     admitted, moved = np.empty_like(plan), np.empty(joints)
+    start = end = tip_of(scene.chain, frames_at(scene.chain, last))
     for t in range(len(plan)):
         goal, measured = admitted[t], expected[t]
         for j in range(joints):
             low = max(rules.low[j], measured[j] - rules.lead, last[j] - rules.step)
             high = min(rules.high[j], measured[j] + rules.lead, last[j] + rules.step)
             goal[j] = min(max(plan[t, j], min(low, last[j])), max(high, last[j]))
-        start, sagged = tip_of(scene.chain, frames_at(scene.chain, last)), settled(scene, last, 0.0)
         for attempt in range(HALVINGS + 1):
             end = tip_of(scene.chain, frames_at(scene.chain, goal))
             x, y, z = end[0] - start[0], end[1] - start[1], end[2] - start[2]
@@ -100,13 +99,13 @@ def _admit_plan(rules: Rules, plan: Array, last: Array, expected: Array) -> Arra
             if travel > rules.tip_step:
                 share = 0.99 * rules.tip_step / travel
             # The measured pose shows a sag that the chain does not know of, such as a payload's.
-            elif _no_worse(scene, sagged, settled(scene, goal, 0.0)) and _no_worse(
-                scene, measured, moved
-            ):
+            elif _no_worse(scene, last, goal, True) and _no_worse(scene, measured, moved, False):
                 break
             else:
                 share = 0.5
             for j in range(joints):
                 goal[j] = last[j] + (share if attempt < HALVINGS else 0.0) * (goal[j] - last[j])
-        last = goal
+        else:
+            end = start
+        last, start = goal, end
     return admitted

@@ -50,43 +50,54 @@ class ServoModule(torch.nn.Module):
             weights(joints, n, 1, 0.05) for n in (UNITS, UNITS, 1 + HIDDEN)
         )
 
+    def squash(self, goal_steps: torch.Tensor) -> torch.Tensor:
+        return goal_steps / (self.step_scale + goal_steps.abs() / servo.GOAL_KNEE)
+
+    def step(
+        self,
+        angle: torch.Tensor,
+        steps: torch.Tensor,
+        memory: torch.Tensor,
+        goal: torch.Tensor,
+        goal_steps: torch.Tensor,
+        known: torch.Tensor | None = None,
+        blur: torch.Tensor | float = 0.0,
+    ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """The next angle, steps and memory, each (J, rows, K), by the `known` step if given."""
+        joints, scale, (low, high) = len(angle), float(self.step_scale), self.seen[..., None]
+        with torch.no_grad():  # The gradient through the arm's pose is too small to matter.
+            pose, pitch = (
+                angle[:, 0].clamp(low, high) - (low + high) / 2,
+                self.pitches @ angle[:, 0],
+            )
+            loads = self.loads @ torch.cat([pitch.sin(), pitch.cos()])
+            arm = torch.cat([pose + blur, steps[:, -1] - steps[:, -2], loads]).expand(
+                joints, -1, -1
+            )
+        error = (goal - angle) / servo.ERROR_SCALE
+        x = torch.cat([steps, goal_steps, memory, error, arm], 1)
+        x = torch.baddbmm(self.b0, self.w0 + self.w0_shared, x).relu_()
+        x = torch.baddbmm(self.b1, self.w1.expand(joints, -1, -1), x).relu_()
+        push, update = torch.baddbmm(self.b2, self.w2.expand(joints, -1, -1), x).split(
+            [1, HIDDEN], 1
+        )
+        memory = (memory + update).clamp(-servo.HIDDEN_LIMIT, servo.HIDDEN_LIMIT)
+        if known is None:
+            push = push.add(error, alpha=servo.PULL * servo.ERROR_SCALE / scale)
+            known = softshrink(push, servo.DEAD_BAND).clamp(-servo.LONGEST_STEP, servo.LONGEST_STEP)
+        steps = torch.cat([steps[:, 1:], known], 1)
+        return angle.add(known, alpha=scale), steps, memory * servo.HIDDEN_DECAY
+
     def forward(self, past: torch.Tensor, goals: torch.Tensor, blur: float = 0.0) -> torch.Tensor:
         """(J, H, K) from angles (J, history, K) and goals (J, history - 1 + H, K)."""
         joints, history, width = past.shape
-        scale, (low, high) = float(self.step_scale), self.seen[..., None]
-        known, goal_steps = past.diff(dim=1) / scale, goals.diff(dim=1) / scale
-        goal_steps = goal_steps / (1 + goal_steps.abs() / servo.GOAL_KNEE)
-        w0, w1, w2 = (
-            self.w0 + self.w0_shared,
-            *(w.expand(joints, -1, -1) for w in (self.w1, self.w2)),
-        )
-        angle, steps, memory = (
-            past[:, LAGS, None],
-            known[:, :LAGS],
-            torch.zeros(joints, HIDDEN, width),
-        )
-        future, centre = [], (low + high) / 2 + blur * torch.randn(joints, width)
+        known, goal_steps = past.diff(dim=1) / self.step_scale, self.squash(goals.diff(dim=1))
+        state = past[:, LAGS, None], known[:, :LAGS], torch.zeros(joints, HIDDEN, width)
+        future, noise = [], blur * torch.randn(joints, width)
         for t in range(LAGS, goals.shape[1]):
-            with torch.no_grad():  # The arm's pose changes a joint's motion too little to matter.
-                pose, pitch = angle[:, 0].clamp(low, high) - centre, self.pitches @ angle[:, 0]
-                loads = self.loads @ torch.cat([pitch.sin(), pitch.cos()])
-                arm = torch.cat([pose, steps[:, -1] - steps[:, -2], loads]).expand(joints, -1, -1)
-            error = (goals[:, t, None] - angle) / servo.ERROR_SCALE
-            x = torch.cat([steps, goal_steps[:, t - LAGS : t], memory, error, arm], 1)
-            x = torch.baddbmm(self.b1, w1, torch.baddbmm(self.b0, w0, x).relu_()).relu_()
-            push, update = torch.baddbmm(self.b2, w2, x).split([1, HIDDEN], 1)
-            memory = (memory + update).clamp(
-                -servo.HIDDEN_LIMIT, servo.HIDDEN_LIMIT
-            ) * servo.HIDDEN_DECAY
-            if t < history - 1:
-                step = known[:, t, None]
-            else:
-                push = push.add(error, alpha=servo.PULL * servo.ERROR_SCALE / scale)
-                step = softshrink(push, servo.DEAD_BAND).clamp(
-                    -servo.LONGEST_STEP, servo.LONGEST_STEP
-                )
-            angle, steps = angle.add(step, alpha=scale), torch.cat([steps[:, 1:], step], 1)
-            future.append(angle)
+            actual = known[:, t, None] if t < history - 1 else None
+            state = self.step(*state, goals[:, t, None], goal_steps[:, t - LAGS : t], actual, noise)
+            future.append(state[0])
         return torch.cat(future[history - 1 - LAGS :], 1)
 
 

@@ -24,7 +24,8 @@ class Goal:
     def __call__(self, observations: Array, actions: Array, times: Array) -> Array:
         """The cost of each candidate, (K,)."""
         assert self.residuals
-        return np.square(self.residuals(observations, actions, times)).sum(axis=1)
+        residuals = self.residuals(observations, actions, times).reshape(len(actions), -1)
+        return np.einsum("kr,kr->k", residuals, residuals)
 
     def begin(self, observation: Array, time: float) -> None:
         """Called with the first observation after a reset or a change of goal."""

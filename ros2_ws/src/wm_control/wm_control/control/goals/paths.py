@@ -1,8 +1,9 @@
 """Paths for an arm. Each is checked against the guard's limits before anything moves."""
 
 import numpy as np
+from numba import njit
 
-from wm_control.arrays import Array
+from wm_control.arrays import JIT, Array
 from wm_control.control.goals.goal import Goal, numbers
 from wm_control.errors import InputError
 from wm_control.safety.guard import Guard
@@ -32,7 +33,7 @@ class Tracking(Goal):
 
     def _residuals(self, observations: Array, actions: Array, times: Array) -> Array:
         misses = observations.transpose(1, 2, 0) - self.target(times)[..., None]
-        return misses[:, self._joints].reshape(-1, len(observations)).T
+        return misses.take(self._joints, axis=1).reshape(-1, len(observations)).T
 
     def error(self, observation: Array, time: float) -> Array | None:
         return (observation - self.target(np.array([time]))[0])[self._joints]
@@ -54,21 +55,30 @@ class Path(Tracking):
         approach = transit(system, self._guard.scene, observation, poses[0])
         pause = np.tile(poses[0], (system.steps(PAUSE), 1))
         self._all = np.vstack([observation, approach, pause, poses])
-        self._steps = np.diff(self._all, axis=0, append=poses[-1:])
         self._began, self._ends = time, time + (len(self._all) - 1) * system.period
         self.starts = self._ends - (len(poses) - 1) * system.period  # when its own clock does
         self.duration = max(self._ends - time + PAUSE, 0 if len(poses) > 1 else Goal.duration)
 
     def target(self, times: Array) -> Array:
-        place = np.minimum(
-            np.maximum(times - self._began, 0) / self.system.period, len(self._all) - 1
-        )
-        before = place.astype(int)
-        return self._all[before] + (place - before)[:, None] * self._steps[before]
+        return _between(self._all, times, self._began, self.system.period)
 
     def error(self, observation: Array, time: float) -> Array | None:
         ended = len(self.poses) > 1 and time > self._ends + 1e-6
         return None if time < self.starts - 1e-6 or ended else super().error(observation, time)
+
+
+@njit(**JIT)
+def _between(poses: Array, times: Array, first: float, period: float) -> Array:
+    """On straight lines between poses that are a period apart, and still beyond the ends."""
+    result = np.empty((len(times), poses.shape[1]))
+    for t in range(len(times)):
+        place = min(max((times[t] - first) / period, 0.0), len(poses) - 1.0)
+        before = min(int(place), len(poses) - 2)
+        for j in range(poses.shape[1]):
+            result[t, j] = poses[before, j] + (place - before) * (
+                poses[before + 1, j] - poses[before, j]
+            )
+    return result
 
 
 def tip_path(system: System, points: Array, gripper: Array | None = None) -> Path:

@@ -8,7 +8,7 @@ from wm_control.control.optimizers.problem import Optimizer, Problem
 from wm_control.safety.bounds import nearest_allowed
 from wm_control.system import Planning, System
 
-PROBE, LONGEST_STEP = 0.01, 2.0  # shares of `scale`
+PROBE, LONGEST_STEP = 0.005, 1.0  # shares of `scale`
 DAMPING = 0.003
 
 

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
-from wm_control.arrays import Array
+from wm_control.arrays import JIT, Array
 from wm_control.control.goals.goal import Goal
 from wm_control.models.dynamics import Dynamics
 from wm_control.system import Planning, System
@@ -37,7 +38,8 @@ class Problem:
         outputs, n_obs = self.predict(candidates), len(self.system.observations)
         costs = self.goal(*self._for_goal(outputs, candidates))
         if self.system.is_arm:
-            costs = costs + np.square(self._roughness(candidates)).sum(axis=0)
+            roughness = _roughness(candidates, self.sent, self.still)
+            costs = costs + np.einsum("rk,rk->k", roughness, roughness)
         if self.system.can_fail:
             failed = np.logical_or.accumulate(self.dynamics.failures(outputs))
             costs = costs + FAILURE_COST * failed.sum(axis=0)
@@ -56,19 +58,36 @@ class Problem:
         residuals = self.goal.residuals(*self._for_goal(outputs, candidates))
         residuals = residuals.reshape(len(residuals), -1).T
         return (
-            np.vstack([residuals, self._roughness(candidates)]) if self.system.is_arm else residuals
+            np.concatenate([residuals, _roughness(candidates, self.sent, self.still)])
+            if self.system.is_arm
+            else residuals
         )
 
     def _for_goal(self, outputs: Array, candidates: Array) -> tuple[Array, Array, Array]:
         observations = outputs[:, : len(self.system.observations)]
         return observations.transpose(2, 0, 1), candidates.transpose(2, 0, 1), self.times
 
-    def _roughness(self, candidates: Array) -> Array:
-        goals = np.empty((len(candidates) + 2, *candidates.shape[1:]))
-        goals[:2], goals[2:] = self.sent[..., None], candidates
-        bends = goals[2:] - 2 * goals[1:-1] + goals[:-2]
-        steps = (goals[2:] - goals[1:-1]) * (STILLNESS * self.still[:, None])
-        return np.vstack([SMOOTHING * bends, steps]).reshape(-1, candidates.shape[2])
+
+@njit(**JIT)
+def _roughness(candidates: Array, sent: Array, still: Array) -> Array:
+    """Residuals (2 · H · J, K) of each goal's change of step, and of a still one's step."""
+    horizon, joints, count = candidates.shape
+    residuals = np.empty((2, horizon, joints, count))
+    for j in range(joints):
+        weight, last, step = (
+            STILLNESS * still[j],
+            np.full(count, sent[-1, j]),
+            np.full(count, sent[-1, j] - sent[0, j]),
+        )
+        for t in range(horizon):
+            for k in range(count):
+                change = candidates[t, j, k] - last[k]
+                residuals[0, t, j, k], residuals[1, t, j, k] = (
+                    SMOOTHING * (change - step[k]),
+                    weight * change,
+                )
+                last[k], step[k] = candidates[t, j, k], change
+    return residuals.reshape(-1, count)
 
 
 class Optimizer(ABC):
