@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import common
 
+import mujoco
 import numpy as np
 
 import tracking
@@ -22,6 +23,7 @@ from wm_sim.so101 import REST, Build, So101
 
 SYSTEM, KITS = wm.load_system("so101"), (5.0, 7.4, 12.0)
 READY = np.array(SYSTEM.poses.ready, float)
+FIRM = 5.0  # N
 loop.announce = lambda event: None  # The stops here are meant.
 
 
@@ -101,36 +103,46 @@ def hold():
     )
 
 
+def _force(twin):
+    """N on the obstacle."""
+    force, total, obstacle = np.zeros(6), 0.0, twin.model.geom("obstacle").id
+    for index in np.flatnonzero((twin.data.contact.geom == obstacle).any(axis=1)):
+        mujoco.mj_contactForce(twin.model, twin.data, index, force)
+        total += force[0]
+    return total
+
+
 def _collide(kit, joint, speed, command=None):
-    """Turn one joint into a rigid cube. Gives s from the touch to the stop, and the peak N·m."""
+    """Turn one joint into a rigid cube. Gives ms to the stop, from the first touch and from when
+    the force first passed FIRM; and the peak force."""
     system = SYSTEM.replace(limits={"wrist_camera": False})
-    cycle = ArmCycle(Run(duration=12), TwinArm(system, So101(Build(supply=kit))), delay=1)
-    twin, direction = cycle.twin, np.eye(6)[joint] * np.sign(speed)
-    here, there = tips(
-        tracking.CHAIN, np.array([READY + 0.25 * direction, READY + 0.26 * direction])
-    )
+    cycle = ArmCycle(Run(duration=30), TwinArm(system, So101(Build(supply=kit))), delay=1)
+    twin, way, forces = cycle.twin, np.eye(6)[joint] * np.sign(speed), []
+    start = READY if speed > 0 else np.array([0, 0.1, 0.3, -0.2, 0, 0])
+    here, there = tips(tracking.CHAIN, start + np.outer([0.2, 0.21], way))
     axis = np.abs(there - here).argmax()
     centre = here + np.eye(3)[axis] * np.sign(there - here)[axis] * 0.06 + [0.02, 0, 0]
-    touch, torque = None, 0.0
     path = paths.Path(
         system,
-        READY
-        + np.outer(np.arange(0, 0.8 if speed < 0 else 0.6, abs(speed) * system.period), direction),
+        start + np.outer(np.arange(0, 0.6 if speed > 0 else 0.9, abs(speed) * system.period), way),
     )
     command = command(path) if command else tracking.classical(path)
 
     def goals(time, observation, applied):
-        nonlocal touch, torque
         if not time:
             path.begin(observation, 0.0)
+        if time >= path.starts:
             twin.place_obstacle(centre)
-        if any("obstacle" in pair for pair in twin.contacts):
-            touch = touch or cycle.stamp - cycle.period  # It began within the last period.
-            torque = max(torque, abs(twin.data.qfrc_applied[2 * joint]))
+        if forces or _force(twin):
+            forces.append(_force(twin))
         return command(time, observation, applied)
 
     loop.run_loop(cycle, Script(goals), real_time=False)
-    return (cycle.stamp - touch) / 1e9 if touch and cycle.fault else np.inf, torque
+    if not (cycle.fault and forces):
+        return "no stop"
+    forces.append(_force(twin))
+    firm = np.logical_or.accumulate(np.greater(forces, FIRM)).sum()
+    return f"{20 * len(forces)} / {20 * firm} ms, {max(forces):.0f} N"
 
 
 def _collisions(title, speeds, command=lambda kit: None):
@@ -141,16 +153,7 @@ def _collisions(title, speeds, command=lambda kit: None):
         "up (lift)": (1, -1),
     }
     rows = [
-        [
-            name,
-            speed,
-            *(
-                "{:.0f} ms, {:.1f} N·m".format(
-                    *np.multiply(_collide(kit, joint, sign * speed, command(kit)), (1e3, 1))
-                )
-                for kit in KITS
-            ),
-        ]
+        [name, speed, *(_collide(kit, joint, sign * speed, command(kit)) for kit in KITS)]
         for name, (joint, sign) in ways.items()
         for speed in speeds
     ]
@@ -159,7 +162,7 @@ def _collisions(title, speeds, command=lambda kit: None):
 
 def obstacle():
     _collisions(
-        "Into a rigid obstacle, with no model: time to stop, and the servo's peak torque",
+        "Into a rigid obstacle, with no model: ms from the touch / from 5 N, and the peak force",
         (0.25, 0.5, 1.0, 1.6),
     )
 

@@ -66,10 +66,11 @@ def wait_for(condition, seconds=90):
 class Wm:
     """`wm` in a process of its own."""
 
-    def __init__(self, *words, python=("-m", "wm_control.cli")):
+    def __init__(self, *words, python=("-m", "wm_control.cli"), host=None):
         self._file = Path(f"output_{time.monotonic_ns()}.txt")
         with self._file.open("w") as file:
-            command = [sys.executable, *python, *map(str, words)]
+            command = ["ip", "netns", "exec", host] if host else []
+            command += [sys.executable, *python, *map(str, words)]
             self.process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=file, stderr=file
             )

@@ -77,6 +77,18 @@ def steer():
     print(json.dumps(seen))
 
 
+def stranger():
+    """Another host, with ROS's own defaults. Tries to hear the plant and to stop it."""
+    heard, stop = [], node.create_client(Trigger, "stop")
+    node.create_subscription(JointState, "joint_states", heard.append, 1)
+    deadline = time.monotonic() + 6
+    until(
+        lambda: time.monotonic() > deadline,
+        lambda: stop.service_is_ready() and stop.call_async(Trigger.Request()),
+    )
+    print(json.dumps({"heard": len(heard), "nodes": node.get_node_names()}))
+
+
 def pan_tilt_driver():
     """A robot that we do not ship, behind a forward position controller at 100 Hz."""
     goals, angles, speeds = np.array([0.5, 0.1]), np.array([0.5, 0.1]), np.zeros(2)
@@ -96,7 +108,8 @@ def pan_tilt_driver():
     rclpy.spin(node)
 
 
-confine_to_loopback()
+if sys.argv[1] != "stranger":
+    confine_to_loopback()
 rclpy.init()
 node = rclpy.create_node("peer", namespace=sys.argv[2])
 globals()[sys.argv[1]]()

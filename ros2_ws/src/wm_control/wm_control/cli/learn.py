@@ -68,7 +68,9 @@ def train(logs: tuple[str, ...], system: str, out: str, start: str | None, **giv
 
     settings = {name: given.pop(name) for name in ("degree", "steps", "rollout", "seed")}
     kind, earlier = given.pop("kind") or None, load_model(start) if start else None
-    episodes = _read(logs, system or (earlier and earlier.system), given)
+    # A shipped robot's logs describe themselves, and their limits are newer than the model's.
+    described = earlier.system if earlier and not earlier.system.robot else None
+    episodes = _read(logs, system or described, given)
     check_writable(Path(out))
     model = train(episodes, kind=kind, start=earlier, progress=True, **settings)
     model.save(out)

@@ -30,7 +30,7 @@ class Planner:
         if event.event == "start":
             self._began = event.stamp
             self.policy.begin()
-        elif event.event != "notice":
+        else:
             self._began = None
 
     def plan(self, stamp: int, observation: Array, applied: Array | None) -> Plan:

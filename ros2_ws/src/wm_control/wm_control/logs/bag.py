@@ -10,7 +10,7 @@ import numpy as np
 
 from wm_control.errors import InputError
 from wm_control.logs.bag_messages import STRING, Message, read_messages, storage_files
-from wm_control.logs.episode import Episode, check_size
+from wm_control.logs.episode import Episode
 from wm_control.logs.foreign_bag import read_foreign
 from wm_control.logs.options import LogOptions, Mismatch
 from wm_control.logs.records import FORMAT_VERSION, Event, RunInfo
@@ -54,7 +54,6 @@ def read(path: Path, system: System, options: LogOptions) -> list[Episode]:
             layout, stamps, values = streams[topic]
             stamps.append(nanoseconds(content.header.stamp))
             values.extend(layout.unpack(content))
-            check_size(len(stamps))
         elif topic == prefix + EVENTS:
             events.append(msgspec.json.decode(content.data, type=Event))
     (_, state_stamps, states), (_, command_stamps, commands) = streams.values()
@@ -66,7 +65,7 @@ def read(path: Path, system: System, options: LogOptions) -> list[Episode]:
     log = Episode(system, (common - common[0]) / 1e9, observations, actions, origin=info.origin)
 
     # Unfolding and parking lie between episodes: the arm is limp there, or on the table.
-    marks = [event for event in events if event.event not in ("notice", "end")]
+    marks = [event for event in events if event.event != "end"]
     episodes = []
     for start, end in zip_longest(marks, marks[1:], fillvalue=Event(common[-1], "timeout")):
         if start.event == "start":

@@ -16,6 +16,7 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
 
 from wm_control.errors import InputError
+from wm_control.logs.episode import check_size
 
 JOINT_STATE = "sensor_msgs/msg/JointState"
 TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
@@ -65,6 +66,7 @@ def _is_finished(file: Path) -> bool:
 def _read(path: Path) -> Iterator[tuple[str, str, int, Any]]:
     with Reader(path) as reader:
         if connections := [c for c in reader.connections if c.msgtype in KINDS]:
+            check_size(max(connection.msgcount for connection in connections))
             for connection, received, raw in reader.messages(connections):
                 yield connection.topic, connection.msgtype, received, raw
 
@@ -77,8 +79,11 @@ def _salvage(file: Path) -> Iterator[tuple[str, str, int, Any]]:
         try:
             for schema, channel, message in reader.iter_messages(log_time_order=False):
                 count += 1
+                check_size(count // 2)  # A frame is a state and a command.
                 if schema and schema.name in KINDS:
                     yield channel.topic, schema.name, message.log_time, message.data
+        except InputError:
+            raise
         except DAMAGE as error:
             if not count:
                 raise InputError(f"{file.name} is cut short before its first message.") from error

@@ -56,7 +56,6 @@ class _Topic:
         self.received.append(received)
         self.stamps.append(stamp)
         self.values.extend(values)
-        check_size(len(self.received))
 
     def _add_trajectory(self, message: Message) -> None:
         """Knots of the straight lines that a trajectory controller draws through the points."""

@@ -33,7 +33,7 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     """An episode runs from a `start` to the next `timeout`, `failure` or `fault`, inclusive."""
 
     stamp: int
-    event: Literal["start", "timeout", "failure", "fault", "notice", "end"]
+    event: Literal["start", "timeout", "failure", "fault", "engage", "release", "end"]
     message: str = ""
     counts: dict[str, int] = {}  # with `end`: what the plant counted
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -24,13 +25,20 @@ from wm_control.system import System
 FORMAT_VERSION = 1
 LARGEST_FILE = 256 * 1024**2  # bytes
 BATCH = 256  # rollouts at a time, so that the layers stay in cache
-KINDS: dict[str, type[Dynamics]] = {
-    "servo": ServoNet,
-    "sparse": Polynomial,
-    "poly": Polynomial,
-    "mlp": Mlp,
-    "ensemble": Ensemble,
-    "gru": Gru,
+
+
+class Kind(NamedTuple):
+    dynamics: type[Dynamics]
+    fitter: str  # in wm_control.training; named, not imported, since torch takes seconds to load
+
+
+KINDS = {
+    "servo": Kind(ServoNet, "servo.fit"),
+    "sparse": Kind(Polynomial, "polynomial.fit_sparse"),
+    "poly": Kind(Polynomial, "polynomial.fit"),
+    "mlp": Kind(Mlp, "mlp.fit"),
+    "ensemble": Kind(Ensemble, "mlp.fit_ensemble"),
+    "gru": Kind(Gru, "gru.fit"),
 }
 
 
@@ -147,7 +155,7 @@ def load_model(path: Path | str) -> Model:
             raise InputError("It is damaged: its checksum is wrong. Copy or train it again.")
         try:
             header = msgspec.json.decode(metadata["wm_control"], type=_Header)
-            kind = KINDS[header.kind]
+            kind = KINDS[header.kind].dynamics
         except (msgspec.MsgspecError, KeyError) as error:
             raise InputError(f"It needs a newer wm_control ({error}).") from error
 

@@ -10,6 +10,8 @@ from sensor_msgs.msg import JointState
 from wm_control.errors import Fault, InputError
 from wm_control.exits import say
 from wm_control.logs.bag_writer import BagWriter, check_unused
+from wm_control.logs.health import assess
+from wm_control.logs.reading import read_log
 from wm_control.logs.records import Event, Request, RunInfo
 from wm_control.logs.wire import COMMANDS, STATES
 from wm_control.nodes.base import RECORDED, Follower, run_node
@@ -69,6 +71,13 @@ class LoggerNode(Follower):
                 self._writer.close()
         if self._writer:
             say(f"Logged to {self.run.out}")
+        # `wm`, which asks for a summary, shows the coverage itself.
+        if (
+            self.end
+            and not (self.run.model or self.run.summary)
+            and (log := read_log(self.run.out))
+        ):
+            say(assess(log))
         return 0
 
 

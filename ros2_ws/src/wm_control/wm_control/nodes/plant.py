@@ -9,6 +9,7 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory
 
+from wm_control.control.summary import Durations
 from wm_control.errors import InputError
 from wm_control.exits import say
 from wm_control.logs.bag_writer import check_unused
@@ -51,7 +52,8 @@ class PlantNode(WmNode):
             if run.driver
             else open_cycle(run, system, DELAY)
         )
-        cycle, plans = self._cycle, Plans(system)
+        cycle, self._plans = self._cycle, Plans(system)
+        self._round_trips, self._sent = Durations(), (0, 0.0)  # the last state's stamp, and when
         if run.is_real and not run.confirmed:
             say(warning_before_moving(cycle.system))
             raise InputError("Nothing has moved. When that space is clear, add confirmed:=true.")
@@ -66,13 +68,19 @@ class PlantNode(WmNode):
         self._publish_event = self.json_publisher(EVENTS, LATCHED)
         self._publish_counts = self.json_publisher(COUNTS, NEWEST)
         self.json_publisher(RUN_INFO, LATCHED)(cycle.info)
-        self.create_subscription(
-            JointTrajectory, PLAN, lambda m: cycle.offer(plans.decode(m)), NEWEST
-        )
+        self.create_subscription(JointTrajectory, PLAN, self._on_plan, NEWEST)
         self.subscribe_json(REQUESTS, Request, RECORDED, cycle.hear)
         self._serve("stop", Request("hold", "Stopped by the stop service."))
         self._serve("park", Request("finish"))
         self._diagnostics = Diagnostics(self)
+
+    def _on_plan(self, message: JointTrajectory) -> None:
+        plan = self._plans.decode(message)
+        self._cycle.offer(plan)
+        if len(plan.actions):  # One for an older state took at least a period more.
+            self._round_trips.add(
+                time.monotonic() - self._sent[1] + (self._sent[0] - plan.stamp) / 1e9
+            )
 
     def _serve(self, name: str, request: Request) -> None:
         def respond(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
@@ -113,6 +121,7 @@ class PlantNode(WmNode):
             if event.event != "end":
                 self._publish_event(event)
         if sample:
+            self._sent = stamp, time.monotonic()
             for (publisher, states), values in (
                 (self._commands, sample.action),
                 (self._states, sample.observation),
@@ -122,6 +131,8 @@ class PlantNode(WmNode):
             self._publish_event(events[-1])
         if self._diagnostics.due():
             level = DiagnosticStatus.ERROR if cycle.fault else DiagnosticStatus.OK
+            for name, ms in self._round_trips.percentiles_ms().items():
+                cycle.counts[f"round_trip_{name}_us"] = round(1e3 * ms)
             self._diagnostics.publish(level, cycle.fault or "running", cycle.counts)
             self._publish_counts(dict(cycle.counts))
 

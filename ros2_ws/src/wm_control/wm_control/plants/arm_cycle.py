@@ -191,6 +191,7 @@ class ArmCycle(Cycle):
             )
         self._engaged = False
         self._arm.release()
+        self._emit("release")
         yield
 
     def _choose_rest(self) -> None:
@@ -216,6 +217,7 @@ class ArmCycle(Cycle):
 
     def _engage(self) -> None:
         self._engaged = True
+        self._emit("engage")
         self._arm.engage(self._command)
 
     def _play(self, route: Array) -> Script:

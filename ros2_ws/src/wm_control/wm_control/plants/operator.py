@@ -18,7 +18,7 @@ PARENT_CHECK = 0.5  # s
 
 
 def announce(event: Event) -> None:
-    if event.message:
+    if event.event == "fault":
         say(event.message)
 
 

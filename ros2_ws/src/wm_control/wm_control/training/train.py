@@ -20,15 +20,6 @@ from wm_control.training.job import Job
 from wm_control.training.polynomial import fit_linear
 from wm_control.validation.validate import context_frames, validate
 
-# Named, not imported: torch takes seconds to load, and the polynomials do without it.
-FITTERS = {
-    "servo": "servo.fit",
-    "sparse": "polynomial.fit_sparse",
-    "poly": "polynomial.fit",
-    "mlp": "mlp.fit",
-    "ensemble": "mlp.fit_ensemble",
-    "gru": "gru.fit",
-}
 HELD_OUT = 0.1
 LONG_EPISODE = 30.0  # s
 
@@ -64,13 +55,15 @@ def train(
     job = Job(
         system, training, np.random.default_rng(seed), degree, steps, rollout, tensors, progress
     )
-    module, function = FITTERS[kind].split(".")
+    module, function = KINDS[kind].fitter.split(".")
     tensors = getattr(importlib.import_module(f"wm_control.training.{module}"), function)(job)
     if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise Fault(f"{describe(episodes)}: Training diverged. Check the log with `wm inspect`.")
     seen = np.union1d(frame_hashes(training), start.seen) if start else frame_hashes(training)
     linear = Polynomial(system, fit_linear(job))
-    model = Model(kind, KINDS[kind](system, tensors), linear, _origin(episodes), None, seen)
+    model = Model(
+        kind, KINDS[kind].dynamics(system, tensors), linear, _origin(episodes), None, seen
+    )
     table = validate(model, held_out)
     # A scripted motion may repeat itself exactly, but these frames were held out all the same.
     return replace(model, table=msgspec.structs.replace(table, trained_on=[]))
@@ -105,9 +98,9 @@ def _choose_kind(system: System, kind: str | None, degree: int | None, start: Mo
         raise InputError(f"A {start.kind} model cannot continue as {kind}. Leave out --kind.")
     default = system.model.kind or ("servo" if system.is_arm else "sparse")
     kind = start.kind if start else kind or ("poly" if degree else default)
-    if kind not in FITTERS:
-        raise unknown("kind of model", kind, FITTERS)
-    if degree is not None and (KINDS[kind] is not Polynomial or degree < 1):
+    if kind not in KINDS:
+        raise unknown("kind of model", kind, KINDS)
+    if degree is not None and (KINDS[kind].dynamics is not Polynomial or degree < 1):
         raise InputError("--degree takes 1 or more, and is for the kinds poly and sparse.")
     if kind == "servo" and not system.is_arm:
         raise InputError(f"The servo kind needs position goals, and {system.name} has none.")
