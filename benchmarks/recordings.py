@@ -13,6 +13,7 @@ import common
 import numpy as np
 
 import wm_control as wm
+from wm_control.logs.windows import Windows
 from wm_control.models.simulator import ArmSimulator
 from wm_control.models.table import AT_GOAL, LINEAR, STILL
 from wm_control.plants.arm import with_supply
@@ -33,7 +34,7 @@ def compare(name, training, test):
     model.save(common.OUT / f"{name}.safetensors")
     table, twin = wm.validate(model, test), Build(**fit_twin(training)[0])
     rivals = {
-        "The article's MLP": wm.train(training, kind="mlp"),
+        "The article's MLP": wm.train(training, kind="mlp", steps=10_000),
         "The twin, fitted": wm.Model("simulator", ArmSimulator(model.system, twin)),
     }
     curves = {baseline: (table, baseline) for baseline in (STILL, AT_GOAL, LINEAR)}
@@ -45,10 +46,24 @@ def compare(name, training, test):
     common.show(f"{name}: RMS error, mrad", ["", *(f"{s:g} s" for s in SECONDS)], rows)
 
 
+def contact_share(folder):
+    """After `models`: the error on sage/test, apart for starts in which the tip meets the table."""
+    model = wm.load_model(common.OUT / "sage.safetensors")
+    windows = Windows(wm.read_log(folder / "sage/test"), 26, 50, 5)
+    angles, goals = (x.transpose(2, 0, 1) for x in windows[:])
+    squares = (model.predict(angles[:, :26], goals[:, :50])[:, -1] - angles[:, 50])[:, :5] ** 2
+    heights = tips(Chain.of(model.system), windows.observations)[:, 2]
+    touches = heights[windows.frames(slice(None))[20:51]].min(axis=0) < TABLE
+    parts = {"On the table": touches, "Free": ~touches}
+    rows = [[name, f"{p.mean():.1%}", f"{np.sqrt(squares[p].mean()) * 1e3:.2f}"] for name, p in parts.items()]
+    common.show("sage/test at 0.5 s", ["", "starts", "RMS error, mrad"], rows)
+
+
 def models(folder):
     compare("sage", wm.read_log(folder / "sage/train"), wm.read_log(folder / "sage/test"))
     episodes = wm.read_log(folder / "lerobot-v3-two-arms", arm="right")
     compare("two_arms", episodes[:40], episodes[40:])
+    contact_share(folder)
 
 
 def alarms(episode, volts):
@@ -63,7 +78,7 @@ def alarms(episode, volts):
     for t in range(1, len(episode)):
         j = detector.update(angles[t], goals[t - 1])
         if j is not None and before is None:
-            at_end = min(angles[t, j] - low[j], high[j] - angles[t, j]) < 0.03
+            at_end = min(angles[t, j] - low[j], high[j] - angles[t, j]) < 0.07
             past_end = at_end and max(low[j] - goals[:, j].min(), goals[:, j].max() - high[j]) > 0.2
             causes.append(
                 "table"

@@ -71,6 +71,7 @@ class ContactDetector:
         # Only if it was under way: a joint that starts or turns round sticks for a while.
         should_have, had = way * speeds[2:, then]
         under_way = (should_have > MOVING) & (had > np.maximum(should_have / 2, MOVING))
+        under_way &= way * (past[1, -1] - past[1, then]) > HELD_BACK  # and was told to go on
         excused = JOLT * np.ptp(speeds[0], axis=0) + np.maximum(-way * new_sag, 0)
         return under_way * (way * (should - did) - excused)
 
