@@ -50,7 +50,9 @@ def build(job: Job) -> GruModule:
 def fit(job: Job) -> Tensors:
     module, windows = build(job), job.windows(1, WINDOW)
     known = WINDOW + 1 - min(job.rollout or 1, WINDOW - UNSCORED)
-    rarity = torch.tensor(len(windows.terminal) / max(windows.terminal.sum(), 1))
+    # Among the scored steps. A crash ends its episode, so only one window holds it.
+    count = max(windows.terminal[windows.starts + WINDOW].sum(), 1)
+    rarity = torch.tensor(len(windows) * (WINDOW - UNSCORED) / count)
 
     def loss(progress: float) -> torch.Tensor:
         picks = job.rng.integers(len(windows), size=BATCH)

@@ -4,6 +4,7 @@
 <mujoco model="so101">
   <compiler angle="radian"/>
   <option timestep="0.002" integrator="implicitfast"/>
+  <statistic center="0.15 0 0.15" extent="0.6"/>
   <default>
     <geom type="box" rgba="0.95 0.75 0.1 1" solref="0.005 1" friction="0.8 0.005 0.0001"/>
     <default class="motor">
@@ -17,7 +18,7 @@
   <worldbody>
     <light pos="0.3 -0.5 1" dir="-0.2 0.4 -1"/>
     <geom name="table" type="plane" pos="0 0 -0.0024" size="0.6 0.6 0.01" rgba="0.55 0.5 0.45 1"/>
-    <body name="obstacle" mocap="true" pos="0 0 -1">
+    <body name="obstacle" mocap="true" pos="0 0 -0.1">
       <geom name="obstacle" size="0.05 0.05 0.05" rgba="0.8 0.2 0.2 1"/>
     </body>
     <body name="base">

@@ -1,0 +1,50 @@
+rosbag2_bagfile_information:
+  compression_format: ''
+  compression_mode: ''
+  custom_data: null
+  duration:
+    nanoseconds: 15260000000
+  files:
+  - duration:
+      nanoseconds: 15260000000
+    message_count: 1534
+    path: log_0.mcap
+    starting_time:
+      nanoseconds_since_epoch: 1798900494356663724
+  message_count: 1534
+  relative_file_paths:
+  - log_0.mcap
+  ros_distro: jazzy
+  starting_time:
+    nanoseconds_since_epoch: 1798900494356663724
+  storage_identifier: mcap
+  topics_with_message_count:
+  - message_count: 764
+    topic_metadata:
+      name: /joint_states
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: sensor_msgs/msg/JointState
+      type_description_hash: RIHS01_a13ee3a330e346c9d87b5aa18d24e11690752bd33a0350f11c5882bc9179260e
+  - message_count: 764
+    topic_metadata:
+      name: /joint_commands
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: sensor_msgs/msg/JointState
+      type_description_hash: RIHS01_a13ee3a330e346c9d87b5aa18d24e11690752bd33a0350f11c5882bc9179260e
+  - message_count: 5
+    topic_metadata:
+      name: /events
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: std_msgs/msg/String
+      type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
+  - message_count: 1
+    topic_metadata:
+      name: /run_info
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: std_msgs/msg/String
+      type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
+  version: 8
