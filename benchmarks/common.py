@@ -51,6 +51,7 @@ def plot(name: str, panels: list[tuple[str, str, str, dict]], scale: str = "log"
         for label, (xs, ys) in curves.items():
             ours = {"color": "black", "linewidth": 2} if label == "Ours" else {}
             axes.plot(xs, ys, marker="o" if len(xs) < 20 else "", label=label, **ours)
+        axes.yaxis.set_major_formatter("{x:g}")
         axes.grid(alpha=0.3)
         axes.legend(fontsize="small")
     OUT.mkdir(parents=True, exist_ok=True)

@@ -27,7 +27,7 @@ SECONDS = (0.02, 0.1, 0.5, 1.0)
 TABLE = -0.025  # m
 
 
-def compare(name, training, test):
+def compare(name, title, training, test):
     started = time.perf_counter()
     model = wm.train(training)
     seconds = time.perf_counter() - started
@@ -35,7 +35,7 @@ def compare(name, training, test):
     table, twin = wm.validate(model, test), Build(**fit_twin(training)[0])
     rivals = {
         "The article's MLP": wm.train(training, kind="mlp", steps=10_000),
-        "The twin, fitted": wm.Model("simulator", ArmSimulator(model.system, twin)),
+        "The fitted twin": wm.Model("simulator", ArmSimulator(model.system, twin)),
     }
     curves = {baseline: (table, baseline) for baseline in (STILL, AT_GOAL, LINEAR)}
     curves |= {rival: (wm.validate(m, test), "model") for rival, m in rivals.items()}
@@ -44,6 +44,14 @@ def compare(name, training, test):
         [row, *(f"{t.rmse(s, key) * 1e3:.2f}" for s in SECONDS)] for row, (t, key) in curves.items()
     ]
     common.show(f"{name}: RMS error, mrad", ["", *(f"{s:g} s" for s in SECONDS)], rows)
+    lines = {
+        row.split(",")[0]: (
+            table.period * np.arange(1, len(t.rms[key]) + 1),
+            1e3 * np.array(t.rms[key]),
+        )
+        for row, (t, key) in curves.items()
+    }
+    return title, "s ahead", "RMS error on held-out recordings, mrad", lines
 
 
 def contact_share(folder):
@@ -55,14 +63,23 @@ def contact_share(folder):
     heights = tips(Chain.of(model.system), windows.observations)[:, 2]
     touches = heights[windows.frames(slice(None))[20:51]].min(axis=0) < TABLE
     parts = {"On the table": touches, "Free": ~touches}
-    rows = [[name, f"{p.mean():.1%}", f"{np.sqrt(squares[p].mean()) * 1e3:.2f}"] for name, p in parts.items()]
+    rows = [
+        [name, f"{p.mean():.1%}", f"{np.sqrt(squares[p].mean()) * 1e3:.2f}"]
+        for name, p in parts.items()
+    ]
     common.show("sage/test at 0.5 s", ["", "starts", "RMS error, mrad"], rows)
 
 
 def models(folder):
-    compare("sage", wm.read_log(folder / "sage/train"), wm.read_log(folder / "sage/test"))
+    scripted = compare(
+        "sage",
+        "A real SO-101, scripted",
+        wm.read_log(folder / "sage/train"),
+        wm.read_log(folder / "sage/test"),
+    )
     episodes = wm.read_log(folder / "lerobot-v3-two-arms", arm="right")
-    compare("two_arms", episodes[:40], episodes[40:])
+    driven = compare("two_arms", "Another, teleoperated", episodes[:40], episodes[40:])
+    common.plot("recordings", [scripted, driven])
     contact_share(folder)
 
 

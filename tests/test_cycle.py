@@ -135,3 +135,14 @@ def test_the_only_alarms_on_a_real_arm_are_when_it_meets_its_table(shared):
                 alarms += 1
                 assert heights[t - 10 : t + 1].min() < -0.025
     assert alarms
+
+
+@pytest.mark.parametrize("supply", [5.0, 12.0])
+def test_a_plant_that_is_held_up_does_not_take_that_for_a_collision(supply):
+    rig, rng = Rig(supply=supply), np.random.default_rng(0)
+    explorer = make_explorer(rig.cycle.system, 0)
+    for _ in range(1500):
+        plan = explorer.plan(0.0, rig.twin.observe(), rig.command)
+        rig.cycle.offer(Plan(rig.stamp, plan))
+        rig.step(periods=int(rng.integers(2, 15)) if rng.random() < 0.02 else 1)
+        assert not rig.cycle.fault

@@ -11,10 +11,9 @@ from wm_control.logs.records import Sample
 from wm_control.plants.arm import Arm, ArmFault, Blocked, Lost
 from wm_control.plants.cycle import Cycle
 from wm_control.run import Run
-from wm_control.safety.clearance import path_margins
+from wm_control.safety.clearance import path_margins, settled
 from wm_control.safety.contact import ContactDetector
 from wm_control.safety.guard import Guard
-from wm_control.safety.kinematics import tips
 from wm_control.safety.transit import transit
 
 BRAKE, SETTLE = 2.0, 0.5  # s before parking; s after unfolding and before releasing
@@ -29,23 +28,19 @@ class ArmCycle(Cycle):
         super().__init__(run, arm.info, delay)
         self._arm, self._guard = arm, Guard(self.system)
         self._contact = ContactDetector(self.system)
+        self._checked = 0  # the stamp of its last update
         self._episode_periods = self.system.exploration.steps if run.episodes else np.inf
         self._angles = self._command = self._rest = np.zeros(0)
         self._engaged = self._running = self._stopping = self._landing = False
         self._script = self._park_only() if only_park else self._whole_run()
         if only_park:
             self._heard.clear()
-        if poses := self.system.poses:
-            ready = np.array(poses.ready, float)
-            if objection := self._guard.objection(
-                np.zeros(1), ready.clip(*self.system.bounds)[None]
-            ):
-                raise InputError(f"poses.ready is not allowed: {objection}.")
-        # Compile now, not in the first period.
-        middle = self.system.bounds.mean(axis=0)
-        ContactDetector(self.system).update(middle, self._guard.admit(middle, middle, middle))
-        path_margins(self._guard.scene, middle[None])
-        tips(self._guard.scene.chain, middle[None])
+        # All of this also compiles now what would otherwise compile with torque on.
+        ready = self.system.ready
+        if objection := self._guard.objection(np.zeros(1), ready[None]):
+            raise InputError(f"poses.ready is not allowed: {objection}.")
+        goals = settled(self._guard.scene, self._guard.admit(ready, ready, ready), 0.0)
+        ContactDetector(self.system).update(ready, goals)
 
     @property
     def twin(self) -> Any:
@@ -104,13 +99,7 @@ class ArmCycle(Cycle):
             self._end()
             return
         if isinstance(fault, Blocked) and self._engaged:
-            # Let go of all the error but what gravity needs, once.
-            payload = self.system.limits.largest_payload
-            sags = np.zeros_like(self._angles), self._contact.sag(self._angles, payload)
-            eased = self._command.clip(
-                self._angles - np.maximum(*sags), self._angles - np.minimum(*sags)
-            )
-            self._command = np.where(self.system.grippers, self._command, eased)
+            self._command = self._contact.resting_goals(self._angles, self._command)
             try:
                 self._arm.engage(self._command)
             except ArmFault as another:
@@ -123,7 +112,8 @@ class ArmCycle(Cycle):
 
     def _check_contact(self) -> None:
         supported = not self._running and self._from_rest(self._command).max() < NEAR_REST
-        j = self._contact.update(self._angles, self._command, supported=supported)
+        periods, self._checked = (self.stamp - self._checked) // self.period, self.stamp
+        j = self._contact.update(self._angles, self._command, periods, supported=supported)
         if j is not None and supported and self._landing:  # A zero is off, and the table is early.
             self._script = self._let_go()
         elif j is not None:
@@ -202,8 +192,7 @@ class ArmCycle(Cycle):
             self._rest = self._rest if self._from_rest(folded).max() < NEAR_REST / 2 else folded
 
     def _ready_pose(self) -> Array:
-        poses = self.system.poses
-        return np.clip(poses.ready if poses else self._command, *self.system.bounds)
+        return self.system.ready if self.system.poses else self._command.clip(*self.system.bounds)
 
     def _route(self, end: Array) -> Array:
         end = np.where(self.system.grippers, self._command, end)

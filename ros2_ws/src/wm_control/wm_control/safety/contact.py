@@ -35,16 +35,30 @@ class ContactDetector:
     def sag(self, angles: Array, payload: float = 0.0) -> Array:
         return gravity_torques(self._chain, angles, payload) / self._system.response.stiffness
 
-    def update(self, angles: Array, goal: Array, *, supported: bool = False) -> int | None:
-        """The joint that is pushing, if one is. `goal` is the one that led to these angles;
-        `supported` says that the table may be carrying the arm."""
+    def resting_goals(self, angles: Array, goals: Array) -> Array:
+        """The goals with no more error than it takes to carry the arm, and what it may hold."""
+        ends = (
+            angles - self.sag(angles),
+            angles - self.sag(angles, self._system.limits.largest_payload),
+        )
+        return np.where(
+            self._system.grippers, goals, goals.clip(np.minimum(*ends), np.maximum(*ends))
+        )
+
+    def update(
+        self, angles: Array, goal: Array, periods: int = 1, *, supported: bool = False
+    ) -> int | None:
+        """The joint that is pushing, if one is. `goal` has been in force for the `periods` since
+        the last update; `supported` says that the table may be carrying the arm."""
         system, past = self._system, self._past
         if self._excess is None:
             past[:3], past[3], self._excess = goal, angles, np.zeros_like(angles)
-        ramp = self._advance_ramp(past[1, -1], goal)
         lag = system.response.damping / system.response.stiffness
-        expected = ramp + (past[2, -1] - ramp) * np.exp(-system.period / lag)
-        past[:, :-1], past[:, -1] = past[:, 1:], (goal, ramp, expected, angles)
+        for left in range(min(periods, past.shape[1]), 0, -1):
+            ramp = self._advance_ramp(past[1, -1], goal)
+            expected = ramp + (past[2, -1] - ramp) * np.exp(-system.period / lag)
+            actual = past[3, -1] + (angles - past[3, -1]) / left
+            past[:, :-1], past[:, -1] = past[:, 1:], (goal, ramp, expected, actual)
 
         own, loaded = self.sag(angles), self.sag(angles, system.limits.largest_payload)
         lifting = loaded * (1 + GEARS * system.response.stiffness)

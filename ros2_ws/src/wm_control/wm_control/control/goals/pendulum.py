@@ -7,6 +7,7 @@ from wm_control.control.goals.goal import Goal, numbers
 from wm_control.system import System
 
 SPEED_WEIGHT, TORQUE_WEIGHT = 0.01, 0.001
+UPRIGHT = 0.2  # rad
 
 
 class SwingUp(Goal):
@@ -21,5 +22,11 @@ class SwingUp(Goal):
         )
         return (angle**2 + SPEED_WEIGHT * speed**2 + TORQUE_WEIGHT * torque**2).sum(axis=1)
 
-    def error(self, observation: Array, time: float) -> Array:
-        return wrap(observation[:1] - np.pi)
+    def begin(self, observation: Array, time: float) -> None:
+        self._has_arrived = False
+
+    def error(self, observation: Array, time: float) -> Array | None:
+        """From when it first gets upright."""
+        error = wrap(observation[:1] - np.pi)
+        self._has_arrived |= bool(abs(error[0]) < UPRIGHT)
+        return error if self._has_arrived else None
