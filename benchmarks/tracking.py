@@ -26,6 +26,7 @@ from wm_control.safety.kinematics import Chain, tips
 from wm_sim.so101 import Build, So101
 
 SYSTEM = wm.load_system("so101")
+LOADED = "100 g added: from 2 s after ÷ before"
 CHAIN, PERIOD = Chain.of(SYSTEM), SYSTEM.period
 
 
@@ -159,7 +160,7 @@ def measure(build, model, seed, baselines=True):
         "Sines, MPC, periods corrected by the guard": planned.cycle.counts["guard_corrections"],
         "Circle, direct, mm": Trial(build, circle, classical(circle)).tip_rms(),
         "Circle, MPC, mm": Trial(build, circle, mpc(model, circle)).tip_rms(),
-        "100 g added: from 2 s after ÷ before": loaded.rms(10) / loaded.rms(0, 8),
+        LOADED: np.nan_to_num(loaded.rms(10) / loaded.rms(0, 8), nan=np.inf, posinf=np.inf),
         "Stream, MPC": stream.rms(),
         "Stream, MPC ÷ direct": stream.rms() / late.rms(),
         "Holding: error": hold.rms(1),
@@ -178,6 +179,7 @@ def main(first=0, count=10, baselines=True):
         for name, figure in measure(build, model, seed, baselines).items():
             results[name].append(figure)
     rows = [[name, f"{np.median(v):.3g}", f"{max(v):.3g}"] for name, v in results.items()]
+    print(f"100 g added, twin by twin: {np.round(results[LOADED], 2)} (inf: it was stopped)")
     common.show(f"RMS error over {count} twins, mrad unless stated", ["", "median", "worst"], rows)
     return results
 

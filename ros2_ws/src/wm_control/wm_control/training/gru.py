@@ -1,5 +1,6 @@
 """The CartPole article's GRU: teacher forcing on short windows, with crashes weighted up."""
 
+import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
@@ -48,20 +49,28 @@ def build(job: Job) -> GruModule:
 
 
 def fit(job: Job) -> Tensors:
-    module, windows = build(job), job.windows(1, WINDOW)
+    module, windows = build(job), job.windows(1, UNSCORED + 1)
     known = WINDOW + 1 - min(job.rollout or 1, WINDOW - UNSCORED)
-    # Among the scored steps. A crash ends its episode, so only one window holds it.
-    count = max(windows.terminal[windows.starts + WINDOW].sum(), 1)
-    rarity = torch.tensor(len(windows) * (WINDOW - UNSCORED) / count)
+    rarity = torch.tensor(len(windows.terminal) / max(windows.terminal.sum(), 1))
+    lengths = [len(episode) for episode in job.episodes]
+    last_frames = np.repeat(np.cumsum(lengths) - 1, lengths)
 
     def loss(progress: float) -> torch.Tensor:
-        picks = job.rng.integers(len(windows), size=BATCH)
-        observations, actions = windows[picks]
-        frames = continuous(job, observations)
-        predicted, logits = module(frames[:, :known], as_tensor(actions.transpose(2, 0, 1)))
-        errors = (predicted - frames[:, 1:])[:, UNSCORED:] / module.output_scale
-        crashes = as_tensor(windows.terminal[windows.frames(picks)[1 + UNSCORED :]].T)
-        alarms = binary_cross_entropy_with_logits(logits[:, UNSCORED:], crashes, pos_weight=rarity)
+        # A window may run past its episode's end, unscored. If each had to fit, a crash would only
+        # ever be a window's last step, and the network would learn to count steps.
+        starts = job.rng.choice(windows.starts, BATCH)
+        wanted = starts + np.arange(WINDOW + 1)[:, None]
+        rows = np.minimum(wanted, last_frames[starts])
+        scored = torch.from_numpy((rows == wanted)[1 + UNSCORED :].T)
+        frames = continuous(job, windows.observations[rows].swapaxes(1, 2))
+        predicted, logits = module(
+            frames[:, :known], as_tensor(windows.actions[rows[:-1].T]).nan_to_num()
+        )
+        errors = (predicted - frames[:, 1:])[:, UNSCORED:][scored] / module.output_scale
+        crashes = as_tensor(windows.terminal[rows[1 + UNSCORED :].T])[scored]
+        alarms = binary_cross_entropy_with_logits(
+            logits[:, UNSCORED:][scored], crashes, pos_weight=rarity
+        )
         return errors.square().mean() + alarms
 
     steps = min(max(EPOCHS * len(windows) // BATCH, FEWEST_STEPS), MOST_STEPS)

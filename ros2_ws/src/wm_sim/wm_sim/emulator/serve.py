@@ -1,5 +1,6 @@
 """The emulator's process: a pseudo-terminal, in real time, taking faults on standard input."""
 
+import contextlib
 import heapq
 import itertools
 import os
@@ -25,7 +26,9 @@ def serve(
     os.set_blocking(master, False)
     opened(os.ttyname(slave))
     # Reading a terminal from the background would stop this process.
-    background = os.isatty(0) and os.tcgetpgrp(0) != os.getpgrp()
+    background = False
+    with contextlib.suppress(OSError):  # It is no terminal of ours.
+        background = os.tcgetpgrp(0) != os.getpgrp()
     sources, typed = [master] if background else [master, 0], b""
     outbox: list[tuple[float, int, bytes]] = []
     order, started = itertools.count(), time.monotonic() - bench.time
