@@ -116,7 +116,9 @@ def test_training_continues_from_a_model_on_a_control_run(arm_model_file):
     assert wm.load_model("continued").table.rmse(0.5) < wm.load_model("fresh").table.rmse(0.5) / 2
 
 
-@pytest.mark.parametrize("lengths", [[6000], [300], [200, 200], [3000, 100], [100] * 30])
+@pytest.mark.parametrize(
+    "lengths", [[6000], [300], [200, 200], [3000, 100], [100] * 30, [400] * 9 + [5, 5]]
+)
 def test_held_out_data_is_whole_blocks_apart_from_the_rest(arm_log, lengths):
     (whole,) = wm.read_log(arm_log)
     ends = np.cumsum(lengths)

@@ -22,6 +22,7 @@ from wm_control.validation.validate import context_frames, validate
 
 HELD_OUT = 0.1
 LONG_EPISODE = 30.0  # s
+SHORTEST_HORIZON = 10  # steps that a held-out episode must allow
 
 
 def train(
@@ -74,9 +75,11 @@ def split(system: System, episodes: list[Episode]) -> tuple[list[Episode], list[
 
     Never shuffled frames, whose neighbours would give the answer away.
     """
-    window = context_frames(system, system.model.history) + system.steps(system.validation.horizon)
+    context = context_frames(system, system.model.history)
+    window = context + system.steps(system.validation.horizon)
     long = [e for e in episodes if len(e) * system.period >= LONG_EPISODE]
     short = [e for e in episodes if len(e) * system.period < LONG_EPISODE]
+    short.sort(key=lambda e: len(e) >= context + SHORTEST_HORIZON)  # Scraps between gaps go first.
     if len(short) >= 1 / HELD_OUT or (len(short) > 1 and not long and len(short[-1]) >= window):
         count = max(1, round(HELD_OUT * len(short)))
         training, held_out = short[:-count], short[-count:]
