@@ -221,14 +221,14 @@ def test_a_payload_is_corrected_for(arm_model):
     arm.twin.carry(arm.twin.build.payload + 0.1)
     arm.run(2)
     assert rms(arm.run(6)[0]) < 1.5 * before + 0.001
-    assert 0.03 < arm.controller.adaptation.sizes[0] <= 0.2
+    assert 0.03 < arm.controller.estimator.adaptation.sizes[0] <= 0.2
 
 
 def test_a_push_is_not_taken_for_a_payload(arm_model):
     arm = Arm(arm_model, "joints:0.5,-0.6,0.3,0.5,0,0")
     arm.twin.place_obstacle(arm.twin.tip + np.array([0, -0.12, 0]))
     arm.run(3)
-    assert abs(arm.controller.adaptation.sizes[0]) < 0.1
+    assert abs(arm.controller.estimator.adaptation.sizes[0]) < 0.1
 
 
 def test_a_stream_blends_in_is_followed_and_holds_after_silence(arm_model):

@@ -1,6 +1,5 @@
 """Model-predictive control: an observation in, an action out."""
 
-from collections import deque
 from time import perf_counter
 from typing import Any
 
@@ -8,10 +7,9 @@ import msgspec
 import numpy as np
 
 from wm_control.arrays import Array
-from wm_control.control.adaptation import Adaptation
+from wm_control.control.estimator import Estimator
 from wm_control.control.goals.goal import Goal
 from wm_control.control.goals.registry import make_goal
-from wm_control.control.history import History
 from wm_control.control.optimizers import gauss_newton, sampling
 from wm_control.control.optimizers.problem import Optimizer, Problem
 from wm_control.control.response import goal_response
@@ -29,7 +27,6 @@ OPTIMIZERS: dict[str, type[Optimizer]] = {
     "mppi": sampling.Mppi,
     "random": sampling.RandomShooting,
 }
-CHECK = 0.1  # s over which the model's predictions are checked while it runs
 LONGEST_HORIZON, MOST_FRAMES = 2000, 10_000_000  # steps; samples × steps
 
 
@@ -79,10 +76,9 @@ class Controller:
         self.horizon, self.budget, self.delay = horizon, budget, delay
         self._seed, self._replan, self._caution = seed, replan, caution
         self._guard = Guard(self.system) if self.system.is_arm else None
-        self._response = (
-            goal_response(self.system, model.dynamics, horizon) if self._guard else None
-        )
-        self.check_steps = max(self.system.steps(CHECK), 1)
+        self._response = None
+        if self.system.is_arm:
+            self._response = goal_response(self.system, model.dynamics, horizon)
         self.goal = self._settings.goal if goal is None else goal
         self.reset()
 
@@ -94,7 +90,8 @@ class Controller:
     @goal.setter
     def goal(self, goal: Any) -> None:
         objective = make_goal(goal, self.system)
-        squares = objective.residuals is not None and not self._has_choices()
+        discrete = any(action.choices for action in self.system.actions.values())
+        squares = objective.residuals is not None and not discrete
         name = self._settings.optimizer or ("gauss_newton" if squares else "shooting")
         if name not in OPTIMIZERS:
             raise unknown("optimizer", name, OPTIMIZERS)
@@ -107,23 +104,14 @@ class Controller:
     @property
     def time(self) -> float:
         """Of the last observation, in s."""
-        return self._history.time
+        return self.estimator.history.time
 
     def reset(self) -> None:
         """Forget the history, the plan and the clock, and start the random numbers again."""
         self._rng = np.random.default_rng(self._seed)
-        self._history = History(self.system, self.model.history + self.check_steps, self.delay)
-        self._states: deque[Array] = deque(maxlen=self.check_steps)  # of the last few periods
-        self.adaptation = None
-        if self.system.is_arm:
-            checked = goal_response(self.system, self.model.dynamics, self.check_steps)[
-                :, -1
-            ].copy()
-            self.adaptation = Adaptation(self.system, checked, len(self._history.actions))
+        self.estimator = Estimator(self.system, self.model.dynamics, self.delay)
         self.plan = nearest_allowed(self.system, np.zeros((self.horizon, len(self.system.actions))))
         self.goal_began = None
-        # The observation less its prediction from `check_steps` before; None until there is one.
-        self.prediction_error: Array | None = None
         self._age = self._replan
 
     def act(
@@ -134,24 +122,19 @@ class Controller:
         `applied` is what became of the last one, if not what was returned; `time` is the
         observation's, in s, if not one period on from the last.
         """
-        started, history = perf_counter(), self._history
+        started, history = perf_counter(), self.estimator.history
         periods = history.add(observation, applied, time)
-        if periods != 1:
-            self._states.clear()
         if periods is None:
             self.plan = nearest_allowed(self.system, history.actions[-1:].repeat(self.horizon, 0))
             self._age = self._replan
         else:  # A shifted plan repeats its end. For position goals, a zero would be a lunge.
             self.plan = self.plan[np.minimum(np.arange(self.horizon) + periods, self.horizon - 1)]
             self._age += periods
-            if self.adaptation:
-                self.adaptation.advance(periods)
         if self.goal_began is None:
             self.goal_began, self._age = history.time, self._replan
             self.objective.begin(history.observations[-1].copy(), history.time)
         with np.errstate(all="ignore"):  # A candidate may diverge; it then ranks last.
-            self._check_prediction()
-            state = self._present_state()
+            state = self.estimator.update(periods)
             if self._age >= self._replan:
                 self._improve(self._problem(state), started)
         history.send(self.plan[0])
@@ -159,53 +142,21 @@ class Controller:
 
     def imagine(self) -> Array:
         """Where the model expects the plan to lead, (H, n_obs)."""
-        return self._last_problem.predict(self.plan[..., None])[
-            :, : len(self.system.observations), 0
-        ]
-
-    def _has_choices(self) -> bool:
-        return any(action.choices for action in self.system.actions.values())
-
-    def _past_actions(self) -> Array:
-        """As the model is to see them, (T, n_act, 1)."""
-        offsets = self.adaptation.past_offsets() if self.adaptation else 0.0
-        return self.model.dynamics.cast(self._history.actions + offsets)[..., None]
-
-    def _check_prediction(self) -> None:
-        """Predict the present from the model's state a moment ago, and learn from the error."""
-        self.prediction_error, now = None, self._history.observations[-1]
-        if (
-            len(self._states) == self.check_steps
-            and self._history.known >= self.model.history + self.check_steps
-        ):
-            actions = self._past_actions()[self.model.history - 1 :][: self.check_steps]
-            predicted = self.model.dynamics.advance(self._states[0], actions)[-1, : len(now), 0]
-            self.prediction_error = self.system.difference(now, predicted)
-            if self.adaptation:
-                self.adaptation.update(self.prediction_error, self.delay)
-
-    def _present_state(self) -> Array:
-        """The model's, once the commands that are already on their way have acted."""
-        dynamics, actions = self.model.dynamics, self._past_actions()[self.check_steps :]
-        observations = dynamics.cast(self._history.observations[self.check_steps :, :, None])
-        state = dynamics.start(observations, actions[: dynamics.history - 1])
-        self._states.append(state.copy())
-        if self.delay:
-            dynamics.advance(state, actions[dynamics.history - 1 :])
-        return state
+        outputs = self._last_problem.predict(self.plan[..., None])
+        return outputs[:, : len(self.system.observations), 0]
 
     def _problem(self, state: Array) -> Problem:
-        system, history, dynamics = self.system, self._history, self.model.dynamics
+        system, history, dynamics = self.system, self.estimator.history, self.model.dynamics
         times = history.time + system.period * (self.delay + np.arange(1, self.horizon + 3))
         offsets, still = np.zeros(self.plan.shape), np.zeros(len(system.actions), bool)
-        if self.adaptation:
+        if adaptation := self.estimator.adaptation:
             poses = self.objective.target(times)
             if poses is None:
                 poses = history.observations[-1:].repeat(len(times), axis=0)
             else:
                 self.plan[:, system.grippers] = poses[: self.horizon, system.grippers]
                 still = (poses == poses[0]).all(axis=0)
-            offsets = self.adaptation.planned_offsets(poses)
+            offsets = adaptation.planned_offsets(poses)
         return Problem(
             system,
             dynamics,
@@ -229,7 +180,6 @@ class Controller:
             if self.budget and now + 1.5 * longest > started + self.budget:
                 break
         if self._guard:
-            plan = self._guard.admit_plan(
-                plan, problem.sent[-1], self._history.expected(self.horizon)
-            )
+            expected = self.estimator.history.expected(self.horizon)
+            plan = self._guard.admit_plan(plan, problem.sent[-1], expected)
         self.plan = plan

@@ -39,7 +39,7 @@ class Mpc(Policy):
         )
         if run.baseline and self.controller.objective.target(np.zeros(1)) is None:
             raise InputError(f"{self.name} has no path to send straight to the servos.")
-        ahead = self.controller.check_steps * model.period
+        ahead = self.controller.estimator.check_steps * model.period
         self._expected = model.table.rmse(ahead) if model.table else None
         self.plan_times, self._predictions, self._tracking = Durations(), Errors(), Errors()
         self._trace: list[Array] = []  # rows of time and tracking errors, for a report only
@@ -64,8 +64,8 @@ class Mpc(Policy):
         self._tracking.add(error := goal.error(observation, time))
         if self._run.report and error is not None:
             self._trace.append(np.append(time, error))
-        if controller.prediction_error is not None:
-            self._watch(controller.prediction_error[self._system.scored])
+        if controller.estimator.error is not None:
+            self._watch(controller.estimator.error[self._system.scored])
         if not self._run.duration and time - (controller.goal_began or 0) >= goal.duration:
             self.request = Request("finish")
         return plan
@@ -73,6 +73,7 @@ class Mpc(Policy):
     def summary(self, counts: dict[str, int]) -> Summary:
         """`counts` are the plant's."""
         controller, units = self.controller, [o.unit for o in self._system.observations.values()]
+        adaptation = controller.estimator.adaptation
         return Summary(
             goal=self.name,
             periods=int(self.plan_times.counts.sum()),
@@ -83,12 +84,12 @@ class Mpc(Policy):
             guard_corrections=counts.get("guard_corrections", 0),
             prediction_error=self._predictions.rms,
             prediction_unit=units[self._system.scored[0]],
-            prediction_steps=controller.check_steps,
+            prediction_steps=controller.estimator.check_steps,
             held_out_error=self._expected,
             tracking_error=self._tracking.rms,
             worst_tracking_error=self._tracking.worst,
             tracking_unit=units[0],
-            payload=float(controller.adaptation.sizes[0]) if controller.adaptation else 0.0,
+            payload=float(adaptation.sizes[0]) if adaptation else 0.0,
         )
 
     def recording(self) -> dict[str, Array]:
@@ -135,7 +136,7 @@ class Mpc(Policy):
             system.poses.ready if system.poses else [0] * len(system.observations), float
         )
         try:
-            for _ in range(controller.model.history + controller.check_steps + 2):
+            for _ in range(controller.model.history + controller.estimator.check_steps + 2):
                 controller.act(pose)
         except InputError:
             raise
