@@ -98,7 +98,7 @@ def test_an_ensemble_is_less_sure_where_it_has_no_data(pendulum_log):
 @pytest.mark.parametrize(("log", "kind"), [("pendulum_log", "mlp"), ("cartpole_log", "gru")])
 def test_training_on_rollouts(request, log, kind):
     table = wm.train(
-        wm.read_log(request.getfixturevalue(log)), kind=kind, rollout=4, steps=200
+        wm.read_log(request.getfixturevalue(log)), kind=kind, rollout=4, steps=500
     ).table
     assert table.rmse(0.1) < table.rmse(0.1, STILL) / 2
 
