@@ -14,11 +14,12 @@ endif
 demo: .venv/compiled
 	$(BIN)/wm demo
 
-# Most of the time goes in waiting for arms that move in real time, so tests run side by side.
-# The first line compiles once what every one of them would otherwise compile at the same moment.
+# The first line compiles once what every worker would otherwise compile at the same moment.
+# Tests of arms that move in real time mostly wait, but must not wait for a core, so they run apart.
 test: .venv/compiled
 	$(BIN)/python -m pytest -q tests/test_compiled.py
-	$(BIN)/python -m pytest -q -n 3 --dist worksteal --ignore tests/test_compiled.py
+	$(BIN)/python -m pytest -q -n 2 -m "not realtime" --ignore tests/test_compiled.py
+	$(BIN)/python -m pytest -q -n 3 -m realtime --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/pip install -q -c constraints.txt -e ".[lint]"

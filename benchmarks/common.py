@@ -43,7 +43,7 @@ def show(title: str, header: list, rows: list) -> None:
 
 def plot(name: str, panels: list[tuple[str, str, str, dict]], scale: str = "log") -> None:
     """Each panel is a title, two axis labels, and its curves as {label: (x, y)}."""
-    figure = Figure((4.2 * len(panels), 3.6), layout="constrained")
+    figure = Figure((4.2 * len(panels), 4.4), layout="constrained")
     for index, (title, x, y, curves) in enumerate(panels, 1):
         axes = figure.add_subplot(
             1, len(panels), index, title=title, xlabel=x, ylabel=y, yscale=scale
@@ -53,6 +53,6 @@ def plot(name: str, panels: list[tuple[str, str, str, dict]], scale: str = "log"
             axes.plot(xs, ys, marker="o" if len(xs) < 20 else "", label=label, **ours)
         axes.yaxis.set_major_formatter("{x:g}")
         axes.grid(alpha=0.3)
-        axes.legend(fontsize="small")
+        axes.legend(fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
     OUT.mkdir(parents=True, exist_ok=True)
     figure.savefig(OUT / f"{name}.png", dpi=100)

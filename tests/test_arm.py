@@ -23,6 +23,7 @@ from wm_control.robots.origin import Origin
 from wm_control.run import Run
 from wm_control.system import Servo
 
+pytestmark = pytest.mark.realtime
 SO101 = wm.load_system("so101")
 
 

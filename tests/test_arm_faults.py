@@ -19,6 +19,7 @@ from helpers import Wm, cli, quick_system
 from wm_control.plants.feetech import registers
 from wm_control.plants.feetech.bus import Bus
 
+pytestmark = pytest.mark.realtime
 WITHOUT_ROS = (
     "-c",
     "import sys; sys.modules['rclpy'] = None; from wm_control.cli import main; main()",

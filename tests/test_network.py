@@ -13,7 +13,7 @@ import wm_control as wm
 from helpers import ROOT, Wm, needs_ros, quick_system
 from wm_control.plants.feetech.arm import FeetechArm
 
-pytestmark = needs_ros
+pytestmark = [needs_ros, pytest.mark.realtime]
 ADDRESSES = "10.213.0.1", "10.213.0.2"
 
 

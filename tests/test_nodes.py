@@ -13,7 +13,7 @@ from rosbags.highlevel import AnyReader
 import wm_control as wm
 from helpers import ROOT, Wm, cli, needs_ros, quick_system, wait_for
 
-pytestmark = [needs_ros, pytest.mark.filterwarnings("ignore:.*cut short")]
+pytestmark = [needs_ros, pytest.mark.realtime, pytest.mark.filterwarnings("ignore:.*cut short")]
 
 
 def peer(role, namespace="/test"):

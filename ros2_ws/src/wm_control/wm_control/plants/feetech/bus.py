@@ -30,7 +30,9 @@ class _Port(sdk.PortHandler):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.ser = serial.Serial(path, BAUD, timeout=0, write_timeout=PATIENT, exclusive=True)
-        self.deadline, self.heard, self._unread = 0.0, 0, b""
+        self.deadline = self.latest = 0.0  # for the next byte; for the whole exchange
+        self.pause = PATIENT  # s of quiet, once something has come, after which no more will
+        self.heard, self._unread = 0, b""
 
     def clearPort(self) -> None:
         # The SDK's own waits for output without limit, and leaves old replies to be misread.
@@ -44,6 +46,7 @@ class _Port(sdk.PortHandler):
         ):
             self._unread = self.ser.read(4096)
             self.heard += len(self._unread)
+            self.deadline = min(self.latest, time.monotonic() + self.pause)
         data, self._unread = self._unread[:length], self._unread[length:]
         return data
 
@@ -82,10 +85,10 @@ class Bus:
         return None, heard
 
     def sync_read(
-        self, ids: Sequence[int], address: int, size: int, timeout: float
+        self, ids: Sequence[int], address: int, size: int, timeout: float, pause: float = PATIENT
     ) -> dict[int, Reply]:
         """The replies that came in time. Only their size ties them to this request."""
-        with self._exchange(timeout):
+        with self._exchange(timeout, pause):
             self._packets.syncReadTx(self._port, address, size, list(ids), len(ids))
             return self._replies(ids, size)
 
@@ -125,8 +128,9 @@ class Bus:
         return replies
 
     @contextmanager
-    def _exchange(self, timeout: float) -> Iterator[None]:
-        self._port.deadline = time.monotonic() + timeout
+    def _exchange(self, timeout: float, pause: float = PATIENT) -> Iterator[None]:
+        self._port.deadline = self._port.latest = time.monotonic() + timeout
+        self._port.pause = pause
         try:
             yield
         except (OSError, termios.error) as error:  # SerialException is an OSError.

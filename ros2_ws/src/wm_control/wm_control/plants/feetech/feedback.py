@@ -24,12 +24,12 @@ LOW_VOLTAGE_READINGS = 50
 class Feedback:
     def __init__(self, bus: Bus, checkup: Checkup, period: float, *, recovering: bool) -> None:
         self._bus, self._period = bus, period
-        self._timeout = float(np.median(checkup.round_trips)) * 1.3 + 0.002
+        self._pause = float(np.median(checkup.round_trips)) * 1.3 + 0.002
         # A reply does not say what it answers. Its size does, so a late one is never mistaken.
         self._sizes = cycle(FEEDBACK_SIZES)
         self._ticks = dict(zip(IDS, checkup[r.POSITION].tolist(), strict=True))
         self._last_read = -np.inf
-        self._misses = 0
+        self._misses, self._silent = 0, list[int]()  # periods in a row; servos in all of them
         self._streaks: Counter[tuple[str, int]] = Counter()
         self._excused = r.OVERLOAD_ERROR | r.CURRENT_ERROR if recovering else 0
         self._parking = recovering
@@ -43,8 +43,12 @@ class Feedback:
             if left < 0.001:
                 self._miss(missing)
                 return None
-            size, timeout = next(self._sizes), min(self._timeout * (1 + self._misses), left)
-            for servo, reply in self._bus.sync_read(missing, FEEDBACK, size, timeout).items():
+            # The first try waits as long as it can for a link that is only late. A retry is quick.
+            timeout = min(self._pause, left) if replies else left
+            answers = self._bus.sync_read(
+                missing, FEEDBACK, next(self._sizes), timeout, self._pause
+            )
+            for servo, reply in answers.items():
                 if self._plausible(servo, reply, started):
                     replies[servo] = reply
         if time.monotonic() - started > self._period:  # This process was held up meanwhile.
@@ -56,9 +60,10 @@ class Feedback:
         return np.array(list(self._ticks.values()))
 
     def _miss(self, missing: list[int]) -> None:
+        self._silent = [i for i in missing if i in self._silent or not self._misses] or missing
         self._misses += 1
         if self._misses * self._period >= LONGEST_BLIND:
-            who = "Any servo" if len(missing) == len(IDS) else ", ".join(map(name, missing))
+            who = "The bus" if len(self._silent) == len(IDS) else ", ".join(map(name, self._silent))
             state = " The arm is holding: then run `wm park`." if self.expected else ""
             raise Lost(
                 f"{who} gave no good reply in {self._misses} periods ({self._bus.corrupt} corrupt "
