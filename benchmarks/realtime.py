@@ -79,7 +79,7 @@ def soak(folder, hertz, minutes):
         events["end"]["counts"],
     )
     logged = min(
-        sum(m.topic == topic and first <= m.received < last for m in messages)
+        sum(m.topic == topic and first <= m.received <= last for m in messages)
         for topic in ("/joint_states", "/joint_commands")
     )
     missed = counts["missed_deadlines"]

@@ -76,6 +76,7 @@ class Controller:
         self.horizon, self.budget, self.delay = horizon, budget, delay
         self._seed, self._replan, self._caution = seed, replan, caution
         self._guard = Guard(self.system) if self.system.is_arm else None
+        self._guarding = 0.0  # s that the guard last took, to be kept out of the budget
         self._response = None
         if self.system.is_arm:
             self._response = goal_response(self.system, model.dynamics, horizon)
@@ -177,9 +178,10 @@ class Controller:
             plan = self._optimizer.improve(plan, problem, self._rng)
             before, now = now, perf_counter()
             longest = max(longest, now - before)
-            if self.budget and now + 1.5 * longest > started + self.budget:
+            if self.budget and now + 1.5 * (longest + self._guarding) > started + self.budget:
                 break
         if self._guard:
             expected = self.estimator.history.expected(self.horizon)
             plan = self._guard.admit_plan(plan, problem.sent[-1], expected)
+            self._guarding = perf_counter() - now
         self.plan = plan

@@ -8,7 +8,6 @@ import numpy as np
 from wm_control.arrays import Array
 from wm_control.control.controller import Controller
 from wm_control.control.gate import check_model_for_arm
-from wm_control.control.goals.follow import read_path
 from wm_control.control.policy import Policy
 from wm_control.control.summary import Durations, Errors, Summary
 from wm_control.errors import InputError
@@ -31,6 +30,8 @@ class Mpc(Policy):
             raise InputError("Give one of --goal and --follow.")
         goal: object = self.name
         if run.follow:
+            from wm_control.control.goals.follow import read_path  # Arrow is large.
+
             options = LogOptions(run.units or None, run.calibration or None, run.arm or None)
             goal = read_path(pathlib.Path(run.follow), info.system, run.episode, options)
         budget = run.budget / 1e3 or (info.system.period / 2 if timed else None)
