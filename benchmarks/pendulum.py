@@ -114,7 +114,7 @@ def main():
     by_horizon = {n: lambda h, p=p, m=m: p(m, horizon=h) for n, (p, m) in planners.items()}
     panels.append(sweep("Planning horizon", "steps", (10, 20, 30), by_horizon))
     by_interval = {
-        n: lambda k, p=p, m=m: p(m, horizon=30 if p is articles_planner else max(k, 17), replan=k)
+        n: lambda k, p=p, m=m: p(m, horizon=30 if p is articles_planner else max(k, 18), replan=k)
         for n, (p, m) in planners.items()
     }
     panels.append(sweep("Replanning interval", "every", (1, 5, 10, 20, 30), by_interval))

@@ -16,4 +16,4 @@ exploration: {steps: 50, hold: 2}   # periods an episode; periods for which each
 model: {kind: sparse, degree: 6}
 validation: {horizon: 5.0, stride: 5}   # s ahead; frames between starts
 # `horizon` is in s. `noise` is a share of the action's range, drawn at `knots` points in time.
-planner: {goal: swing_up, horizon: 0.85, samples: 100, knots: 7, noise: 1.5}
+planner: {goal: swing_up, horizon: 0.9, samples: 100, knots: 7, noise: 1.5}
