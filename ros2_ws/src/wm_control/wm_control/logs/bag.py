@@ -9,12 +9,12 @@ import msgspec
 import numpy as np
 
 from wm_control.errors import InputError
-from wm_control.logs.bag_messages import STRING, Message, read_messages, storage_files
+from wm_control.logs.bag_messages import Message, read_messages, storage_files
 from wm_control.logs.episode import Episode
 from wm_control.logs.foreign_bag import read_foreign
 from wm_control.logs.options import LogOptions, Mismatch
 from wm_control.logs.records import FORMAT_VERSION, Event, RunInfo
-from wm_control.logs.wire import COMMANDS, EVENTS, RUN_INFO, STATES, Layout, nanoseconds
+from wm_control.logs.wire import COMMANDS, EVENTS, RUN_INFO, STATES, STRING, Layout, nanoseconds
 from wm_control.system import System
 
 BEFORE_FAULT = 1.0  # s before a fault, in which the arm was probably already blocked or failing

@@ -17,11 +17,8 @@ from rosbags.typesys import Stores, get_typestore
 
 from wm_control.errors import InputError
 from wm_control.logs.episode import check_size
+from wm_control.logs.wire import ARRAY, JOINT_STATE, STRING, TRAJECTORY
 
-JOINT_STATE = "sensor_msgs/msg/JointState"
-TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
-ARRAY = "std_msgs/msg/Float64MultiArray"
-STRING = "std_msgs/msg/String"
 KINDS = (JOINT_STATE, TRAJECTORY, ARRAY, STRING)
 MCAP_MAGIC = b"\x89MCAP0\r\n"  # at both ends of a finished file
 DAMAGE = (McapError, struct.error, ValueError, zstandard.ZstdError)

@@ -13,10 +13,9 @@ from rosbags.typesys import Stores, get_typestore
 from wm_control.arrays import Array
 from wm_control.errors import Fault, InputError
 from wm_control.logs.records import Event, RunInfo, Sample
-from wm_control.logs.wire import COMMANDS, EVENTS, RUN_INFO, STATES, Layout
+from wm_control.logs.wire import COMMANDS, EVENTS, JOINT_STATE, RUN_INFO, STATES, STRING, Layout
 from wm_control.settings import naming
 
-JOINT_STATE, STRING = "sensor_msgs/msg/JointState", "std_msgs/msg/String"
 TYPES = {STATES: JOINT_STATE, COMMANDS: JOINT_STATE, EVENTS: STRING, RUN_INFO: STRING}
 FLUSH_INTERVAL = 400_000_000  # ns
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from wm_control.arrays import Array
 from wm_control.errors import InputError, unknown
-from wm_control.logs.bag_messages import ARRAY, JOINT_STATE, STRING, TRAJECTORY, Message
+from wm_control.logs.bag_messages import Message
 from wm_control.logs.episode import GAP, Episode, check_size
 from wm_control.logs.options import LogOptions, Mismatch, find_joints, in_radians
-from wm_control.logs.wire import Layout, nanoseconds
+from wm_control.logs.wire import ARRAY, JOINT_STATE, STRING, TRAJECTORY, Layout, nanoseconds
 from wm_control.system import System, same_period
 
 COMMAND_TOPIC = re.compile("command|cmd|goal|target|action|leader")

@@ -9,6 +9,8 @@ from wm_control.arrays import Array
 from wm_control.system import System
 
 STATES, COMMANDS, EVENTS, RUN_INFO = "joint_states", "joint_commands", "events", "run_info"
+JOINT_STATE, STRING = "sensor_msgs/msg/JointState", "std_msgs/msg/String"
+TRAJECTORY, ARRAY = "trajectory_msgs/msg/JointTrajectory", "std_msgs/msg/Float64MultiArray"
 FIELDS = ("position", "velocity", "effort")
 
 
