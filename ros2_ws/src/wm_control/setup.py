@@ -10,7 +10,7 @@ setup(
     name="wm_control",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"wm_control": ["config/*", "validation/*.html"]},
+    package_data={"wm_control": ["config/*", "*.html"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/wm_control"]),
         ("share/wm_control", ["package.xml"]),

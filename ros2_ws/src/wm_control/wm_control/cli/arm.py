@@ -43,6 +43,7 @@ def doctor(port: str, calibration: str, yes: bool, system: str, watch: bool) -> 
 def park(port: str, calibration: str, yes: bool, system: str) -> None:
     """Take an arm that was left holding slowly to rest, and release it."""
     from wm_control.cli.runner import confirm
+    from wm_control.logs.records import LIVE_DELAY
     from wm_control.plants.arm_cycle import ArmCycle
     from wm_control.plants.feetech.arm import FeetechArm
     from wm_control.plants.loop import run_loop
@@ -50,13 +51,12 @@ def park(port: str, calibration: str, yes: bool, system: str) -> None:
     from wm_control.plants.setup import warning_before_moving
     from wm_control.system import load_system
 
-    with contextlib.closing(
-        FeetechArm(load_system(system), port, calibration, recovering=True)
-    ) as arm:
+    arm = FeetechArm(load_system(system), port, calibration, recovering=True)
+    with contextlib.closing(arm):
         if arm.held is None:
             print("The arm is limp already.")
             return
-        cycle = ArmCycle(Run(port=port), arm, delay=1, only_park=True)
+        cycle = ArmCycle(Run(port=port), arm, LIVE_DELAY, only_park=True)
         confirm(warning_before_moving(cycle.system), yes)
         with Operator() as operator:
             run_loop(cycle, None, real_time=True, each_period=lambda: operator.steer(cycle))

@@ -15,6 +15,7 @@ from wm_control.control.summary import Summary
 from wm_control.errors import InputError
 from wm_control.exits import say
 from wm_control.logs.bag_writer import check_unused
+from wm_control.logs.records import LIVE_DELAY
 from wm_control.models.model import load_model
 from wm_control.nodes.graph import run_graph
 from wm_control.nodes.processes import has_ros, launch
@@ -52,17 +53,7 @@ def confirm(warning: str, confirmed: bool) -> None:
 
 
 def execute(run: Run, venue: Venue) -> Outcome:
-    needs_ros = bool(run.driver or venue.network or venue.namespace or venue.side != "both")
-    if (
-        (venue.fast and (run.is_real or run.view))
-        or (run.view and run.is_real)
-        or (run.port and run.driver)
-    ):
-        raise InputError("--fast, --view, --port and --driver do not go together. Choose one.")
-    if needs_ros and (venue.fast or venue.direct or not has_ros()):
-        raise InputError(
-            "--driver, --network, --namespace and --side need ROS 2, and not --fast or --direct."
-        )
+    _check_options(run, venue)
     over_ros, system = has_ros() and not (venue.fast or venue.direct), system_of(run)
     if run.out and venue.side != "planner":
         check_unused(Path(run.out))
@@ -72,7 +63,7 @@ def execute(run: Run, venue: Venue) -> Outcome:
         return _over_ros(run, venue)
 
     # Whatever can be refused is refused here, before the question and before any process starts.
-    delay = system.delay if venue.fast and not system.is_arm else 1
+    delay = system.delay if venue.fast and not system.is_arm else LIVE_DELAY
     with contextlib.closing(open_cycle(run, system, delay)) as cycle:
         policy = _policy(run, cycle, timed=not venue.fast)
         if run.port:
@@ -80,6 +71,16 @@ def execute(run: Run, venue: Venue) -> Outcome:
         if not over_ros:
             return _in_process(run, cycle, policy, real_time=not venue.fast)
     return _over_ros(run, venue)
+
+
+def _check_options(run: Run, venue: Venue) -> None:
+    if sum(map(bool, (venue.fast, run.view, run.port, run.driver))) > 1:
+        raise InputError("--fast, --view, --port and --driver do not go together. Choose one.")
+    needs_ros = run.driver or venue.network or venue.namespace or venue.side != "both"
+    if needs_ros and (venue.fast or venue.direct or not has_ros()):
+        raise InputError(
+            "--driver, --network, --namespace and --side need ROS 2, and not --fast or --direct."
+        )
 
 
 def _policy(run: Run, cycle: Cycle, *, timed: bool) -> Policy:
@@ -99,13 +100,7 @@ def _in_process(run: Run, cycle: Cycle, policy: Policy, *, real_time: bool) -> O
             show()
 
         run_loop(cycle, policy, run.out, real_time=real_time, each_period=each_period)
-    summary = None
-    if isinstance(policy, Mpc) and policy.plan_times.counts.any():
-        summary = policy.summary(cycle.counts)
-        if run.report:
-            from wm_control.validation.report import write_run_report  # Matplotlib is large.
-
-            write_run_report(Path(run.report), str(summary), policy.recording())
+    summary = policy.conclude(cycle.counts) if isinstance(policy, Mpc) else None
     return Outcome(int(cycle.fault is not None), operator.wants_stop, summary)
 
 

@@ -123,28 +123,34 @@ class Controller:
         `applied` is what became of the last one, if not what was returned; `time` is the
         observation's, in s, if not one period on from the last.
         """
-        started, history = perf_counter(), self.estimator.history
-        periods = history.add(observation, applied, time)
-        if periods is None:
-            self.plan = nearest_allowed(self.system, history.actions[-1:].repeat(self.horizon, 0))
-            self._age = self._replan
-        else:  # A shifted plan repeats its end. For position goals, a zero would be a lunge.
-            self.plan = self.plan[np.minimum(np.arange(self.horizon) + periods, self.horizon - 1)]
-            self._age += periods
-        if self.goal_began is None:
-            self.goal_began, self._age = history.time, self._replan
-            self.objective.begin(history.observations[-1].copy(), history.time)
+        started = perf_counter()
+        periods = self._observe(observation, applied, time)
         with np.errstate(all="ignore"):  # A candidate may diverge; it then ranks last.
             state = self.estimator.update(periods)
             if self._age >= self._replan:
                 self._improve(self._problem(state), started)
-        history.send(self.plan[0])
+        self.estimator.history.send(self.plan[0])
         return self.plan[0].copy()
 
     def imagine(self) -> Array:
         """Where the model expects the plan to lead, (H, n_obs)."""
         outputs = self._last_problem.predict(self.plan[..., None])
         return outputs[:, : len(self.system.observations), 0]
+
+    def _observe(self, observation: Array, applied: Array | None, time: float | None) -> int | None:
+        """Move the history, the plan and the goal on. Returns the periods that have passed."""
+        history = self.estimator.history
+        periods = history.add(observation, applied, time)
+        if periods is None:
+            self.plan = nearest_allowed(self.system, history.actions[-1:].repeat(self.horizon, 0))
+            self._age = self._replan
+        else:  # A shifted plan repeats its end. For position goals, a zero would be a lunge.
+            self.plan = self.plan.take(range(periods, periods + self.horizon), 0, mode="clip")
+            self._age += periods
+        if self.goal_began is None:
+            self.goal_began, self._age = history.time, self._replan
+            self.objective.begin(history.observations[-1].copy(), history.time)
+        return periods
 
     def _problem(self, state: Array) -> Problem:
         system, history, dynamics = self.system, self.estimator.history, self.model.dynamics

@@ -1,5 +1,7 @@
 """A controller's recent frames and its clock."""
 
+import math
+
 import numpy as np
 
 from wm_control.arrays import Array
@@ -23,29 +25,31 @@ class History:
 
     def add(self, observation: Array, applied: Array | None, time: float | None) -> int | None:
         """Returns the periods that have passed, or None if the history starts afresh."""
-        system, observation = self._system, _checked("observation", observation, self.observations)
-        action = (
-            self._sent if applied is None else _checked("applied action", applied, self.actions)
-        )
+        system, action = self._system, self._sent
+        observation = _checked("observation", observation, self.observations)
+        if applied is not None:
+            action = _checked("applied action", applied, self.actions)
         if time is None:
             time = self.time + system.period
-        elif not np.isfinite(time):
+        elif not math.isfinite(time):
             raise InputError(f"The time must be a number of seconds, not {time}.")
         periods, self.time = max(system.steps(time - self.time), 1), time
         if not self.known or periods > len(self.observations):
             unknown_goal = system.is_arm and applied is None and not self.known
-            self.observations[:], self.actions[:] = (
-                observation,
-                observation if unknown_goal else action,
-            )
+            self.observations[:] = observation
+            self.actions[:] = observation if unknown_goal else action
             self.known = 1
             return None
-        for left in range(periods, 0, -1):  # Skipped frames are filled in along a straight line.
-            rest = system.difference(observation, self.observations[-1]) if left > 1 else 0
-            self.observations[:-1], self.actions[:-1] = self.observations[1:], self.actions[1:]
-            self.observations[-1], self.actions[-1] = observation - rest * (1 - 1 / left), action
+        for left in range(periods, 1, -1):  # Skipped frames are filled in along a straight line.
+            rest = system.difference(observation, self.observations[-1])
+            self._append(observation - rest * (1 - 1 / left), action)
+        self._append(observation, action)
         self.known += periods
         return periods
+
+    def _append(self, observation: Array, action: Array) -> None:
+        self.observations[:-1], self.actions[:-1] = self.observations[1:], self.actions[1:]
+        self.observations[-1], self.actions[-1] = observation, action
 
     def expected(self, horizon: int) -> Array:
         """Where an arm will be as each of a plan's steps is applied, if it keeps its speed."""
@@ -55,6 +59,6 @@ class History:
 
 def _checked(what: str, values: Array, like: Array) -> Array:
     values = np.asarray(values, float)
-    if values.shape != like.shape[1:] or not np.isfinite(values).all():
+    if values.shape != like.shape[1:] or not all(map(math.isfinite, values.tolist())):
         raise InputError(f"The {what} must be {like.shape[1]} finite numbers, not {values}.")
     return values

@@ -11,14 +11,17 @@ from wm_control.logs.records import Event, Plan, Request
 class Policy(ABC):
     request: Request | None = None  # set when it wants the run to end
 
-    @abstractmethod
-    def begin(self) -> None:
+    def begin(self) -> None:  # noqa: B027
         """An episode starts."""
 
     @abstractmethod
     def plan(self, time: float, observation: Array, applied: Array | None) -> Array:
         """Actions (H, n_act). `time` is in s since the episode began; `applied` is the newest
         action that the plant has applied, if any."""
+
+
+def planning_raised(error: Exception) -> str:
+    return f"Planning raised {type(error).__name__}: {error}"
 
 
 class Planner:
@@ -39,7 +42,5 @@ class Planner:
         try:
             return Plan(stamp, self.policy.plan((stamp - self._began) / 1e9, observation, applied))
         except Exception as error:  # Such as in a user's goal. The arm must still be parked.
-            self.policy.request = Request(
-                "abort", f"Planning raised {type(error).__name__}: {error}"
-            )
+            self.policy.request = Request("abort", planning_raised(error))
             return Plan(stamp, np.zeros((0, 0)))

@@ -1,11 +1,14 @@
 """How a control run went, kept in a fixed amount of memory."""
 
+import math
+
 import msgspec
 import numpy as np
 
 from wm_control.arrays import Array
 
 SHORTEST, RATIO, BINS = 1e-5, 1.02, 700  # Plan times from 10 µs to 10 s, to within 2 %.
+PERCENTILES = {"p50": 0.5, "p99": 0.99, "max": 1.0}
 
 
 class Summary(msgspec.Struct):
@@ -39,9 +42,8 @@ class Summary(msgspec.Struct):
             lines.append(f"Prediction error {self.prediction_steps} steps ahead: {error}")
         if self.tracking_error is not None and self.worst_tracking_error is not None:
             rms, worst = self.tracking_error * 1e3, self.worst_tracking_error * 1e3
-            lines.append(
-                f"Tracking error: {rms:.1f} m{self.tracking_unit} RMS, {worst:.1f} at worst"
-            )
+            unit = f"m{self.tracking_unit}"
+            lines.append(f"Tracking error: {rms:.1f} {unit} RMS, {worst:.1f} at worst")
         return "\n".join(lines)
 
 
@@ -52,16 +54,18 @@ class Durations:
         self.edges = SHORTEST * RATIO ** np.arange(BINS + 1)  # s
         self.counts = np.zeros(BINS, int)
 
+    def __len__(self) -> int:
+        return int(self.counts.sum())
+
     def add(self, seconds: float) -> None:
-        self.counts[self.edges[1:-1].searchsorted(seconds)] += 1
+        place = int(math.log(max(seconds / SHORTEST, 1), RATIO))
+        self.counts[min(place, BINS - 1)] += 1
 
     def percentiles_ms(self) -> dict[str, float]:
+        """Each is the upper edge of its bin."""
         totals = self.counts.cumsum()
-        shares = {"p50": 0.5, "p99": 0.99, "max": 1.0}.items()
-        return {
-            n: round(1e3 * float(self.edges[1 + totals.searchsorted(s * totals[-1])]), 3)
-            for n, s in shares
-        }
+        places = totals.searchsorted(totals[-1] * np.array(list(PERCENTILES.values())))
+        return dict(zip(PERCENTILES, (1e3 * self.edges[1 + places]).round(3).tolist(), strict=True))
 
 
 class Errors:
@@ -69,11 +73,12 @@ class Errors:
         self._squares, self._count = 0.0, 0
         self.worst: float | None = None
 
-    def add(self, errors: Array | None) -> None:
-        if errors is not None:
-            self._squares, self._count = self._squares + errors @ errors, self._count + len(errors)
-            self.worst = max(self.worst or 0.0, float(np.abs(errors).max()))
+    def add(self, errors: Array) -> None:
+        for error in errors.tolist():
+            self._squares += error * error
+            self.worst = max(self.worst or 0.0, abs(error))
+        self._count += len(errors)
 
     @property
     def rms(self) -> float | None:
-        return float(np.sqrt(self._squares / self._count)) if self._count else None
+        return math.sqrt(self._squares / self._count) if self._count else None

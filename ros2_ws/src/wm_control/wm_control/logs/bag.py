@@ -4,21 +4,25 @@ from array import array
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import numpy as np
 
+from wm_control.arrays import Array
 from wm_control.errors import InputError
-from wm_control.logs.bag_messages import Message, read_messages, storage_files
+from wm_control.logs.bag_messages import Message, cdr_of, read_messages, storage_files
 from wm_control.logs.episode import Episode
 from wm_control.logs.foreign_bag import read_foreign
 from wm_control.logs.options import LogOptions, Mismatch
 from wm_control.logs.records import FORMAT_VERSION, Event, RunInfo
-from wm_control.logs.wire import COMMANDS, EVENTS, RUN_INFO, STATES, STRING, Layout, nanoseconds
+from wm_control.logs.stencil import Decoder
+from wm_control.logs.wire import COMMANDS, EVENTS, JOINT_STATE, RUN_INFO, STATES, STRING, Layout
 from wm_control.system import System
 
 BEFORE_FAULT = 1.0  # s before a fault, in which the arm was probably already blocked or failing
 INFO_WITHIN = 200  # messages. Ours is first; `ros2 bag record` of a run gets it early.
+T = TypeVar("T")
 
 
 def described_system(path: Path) -> System | None:
@@ -43,51 +47,66 @@ def read(path: Path, system: System, options: LogOptions) -> list[Episode]:
     if options.units not in (None, "radians"):
         raise InputError("This bag records its own units. Leave out --units.")
 
-    prefix = found.topic.removesuffix(RUN_INFO)
-    streams = {
-        prefix + STATES: (Layout.of_states(system), array("q"), array("d")),
-        prefix + COMMANDS: (Layout.of_commands(system), array("q"), array("d")),
-    }
-    events = []
-    for topic, _, _, content in chain(first, messages):
-        if topic in streams:
-            layout, stamps, values = streams[topic]
-            stamps.append(nanoseconds(content.header.stamp))
-            values.extend(layout.unpack(content))
-        elif topic == prefix + EVENTS:
-            events.append(msgspec.json.decode(content.data, type=Event))
-    (_, state_stamps, states), (_, command_stamps, commands) = streams.values()
-    common, at_state, at_command = np.intersect1d(state_stamps, command_stamps, return_indices=True)
-    if not len(common):
+    states, commands = _Stream(Layout.of_states(system)), _Stream(Layout.of_commands(system))
+    prefix, events = found.topic.removesuffix(RUN_INFO), []
+    streams = {prefix + STATES: states, prefix + COMMANDS: commands}
+    for message in chain(first, messages):
+        if stream := streams.get(message.topic):
+            stream.add(message.raw)
+        elif message.topic == prefix + EVENTS:
+            events.append(_decode(message, Event))
+    stamps, *rows = np.intersect1d(states.stamps, commands.stamps, return_indices=True)
+    if not len(stamps):
         return []
-    observations = np.reshape(states, (len(state_stamps), -1))[at_state]
-    actions = np.reshape(commands, (len(command_stamps), -1))[at_command]
-    log = Episode(system, (common - common[0]) / 1e9, observations, actions, origin=info.origin)
+    time = (stamps - stamps[0]) / 1e9
+    log = Episode(system, time, states.at(rows[0]), commands.at(rows[1]), origin=info.origin)
+    return _episodes(log, stamps, events)
 
-    # Unfolding and parking lie between episodes: the arm is limp there, or on the table.
+
+class _Stream:
+    def __init__(self, layout: Layout) -> None:
+        self._decoder = Decoder(cdr_of(JOINT_STATE), layout.pick)
+        self.stamps, self._values = array("q"), array("d")
+
+    def add(self, raw: bytes) -> None:
+        try:
+            stamp, values = self._decoder.read(raw)
+        except InputError:
+            raise
+        except (ValueError, IndexError):  # Somebody else's joints, on the run's topic.
+            return
+        self.stamps.append(stamp)
+        self._values.extend(values)
+
+    def at(self, rows: Array) -> Array:
+        return np.reshape(self._values, (len(self.stamps), -1))[rows]
+
+
+def _episodes(log: Episode, stamps: Array, events: list[Event]) -> list[Episode]:
+    """Unfolding and parking lie between them: the arm is limp there, or on the table."""
     marks = [event for event in events if event.event != "end"]
     episodes = []
-    for start, end in zip_longest(marks, marks[1:], fillvalue=Event(common[-1], "timeout")):
+    for start, end in zip_longest(marks, marks[1:], fillvalue=Event(stamps[-1], "timeout")):
         if start.event == "start":
             last = end.stamp - round(BEFORE_FAULT * 1e9) * (end.event == "fault")
-            frames = slice(*np.searchsorted(common, [start.stamp, last + 1]))
+            frames = slice(*np.searchsorted(stamps, [start.stamp, last + 1]))
             episodes.append(replace(log[frames], terminated=end.event == "failure"))
     return episodes
 
 
 def _find_run_info(messages: list[Message]) -> Message | None:
-    return next(
-        (m for m in messages if m.kind == STRING and m.topic.endswith(f"/{RUN_INFO}")), None
-    )
+    found = (m for m in messages if m.kind == STRING and m.topic.endswith(f"/{RUN_INFO}"))
+    return next(found, None)
 
 
 def _run_info(message: Message) -> RunInfo:
+    if (version := _decode(message, dict).get("format_version")) != FORMAT_VERSION:
+        raise InputError(f"Its format is version {version}. Upgrade wm_control.")
+    return _decode(message, RunInfo)
+
+
+def _decode(message: Message, kind: type[T]) -> T:
     try:
-        data = msgspec.json.decode(message.content.data, type=dict)
-        if data.get("format_version") != FORMAT_VERSION:
-            raise InputError(
-                f"Its format is version {data.get('format_version')}. Upgrade wm_control."
-            )
-        return msgspec.convert(data, RunInfo)
+        return msgspec.json.decode(message.content.data, type=kind)
     except msgspec.MsgspecError as error:
-        raise InputError(f"Its run_info is damaged ({error}).") from error
+        raise InputError(f"Its {message.topic.rpartition('/')[2]} is damaged ({error}).") from error

@@ -1,5 +1,6 @@
 """The messages in a rosbag2: finished or not, with or without its metadata.yaml."""
 
+import functools
 import re
 import struct
 import warnings
@@ -14,9 +15,11 @@ from mcap.reader import NonSeekingReader
 from rosbags.rosbag2 import Reader, ReaderError
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys.store import Typestore
 
 from wm_control.errors import InputError
 from wm_control.logs.episode import check_size
+from wm_control.logs.stencil import Cdr
 from wm_control.logs.wire import ARRAY, JOINT_STATE, STRING, TRAJECTORY
 
 KINDS = (JOINT_STATE, TRAJECTORY, ARRAY, STRING)
@@ -28,7 +31,26 @@ class Message(NamedTuple):
     topic: str
     kind: str
     received: int  # ns
-    content: Any
+    raw: bytes
+
+    @property
+    def content(self) -> Any:
+        return cdr_of(self.kind).deserialize(self.raw)
+
+
+@functools.cache
+def typestore() -> Typestore:
+    return get_typestore(Stores.ROS2_JAZZY)
+
+
+def cdr_of(kind: str) -> Cdr:
+    def deserialize(raw: bytes) -> Any:
+        try:
+            return typestore().deserialize_cdr(raw, kind)
+        except SerdeError as error:
+            raise _damaged(error) from error
+
+    return Cdr(lambda message: bytes(typestore().serialize_cdr(message, kind)), deserialize)
 
 
 def storage_files(path: Path) -> list[Path]:
@@ -40,15 +62,18 @@ def storage_files(path: Path) -> list[Path]:
 
 def read_messages(path: Path) -> Iterator[Message]:
     """All the messages of the KINDS."""
-    store, files = get_typestore(Stores.ROS2_JAZZY), storage_files(path)
+    files = storage_files(path)
     unfinished = [file for file in files if file.suffix == ".mcap" and not _is_finished(file)]
     described = not unfinished and (path / "metadata.yaml").is_file()
     try:
         for part in [path] if described else files:
-            for topic, kind, received, raw in (_salvage if part in unfinished else _read)(part):
-                yield Message(topic, kind, received, store.deserialize_cdr(raw, kind))
-    except (ReaderError, SerdeError, apsw.Error, zstandard.ZstdError) as error:
-        raise InputError(f"This bag is damaged ({str(error)[:160].rstrip('.')}).") from error
+            yield from _salvage(part) if part in unfinished else _read(part)
+    except (ReaderError, apsw.Error, zstandard.ZstdError) as error:
+        raise _damaged(error) from error
+
+
+def _damaged(error: Exception) -> InputError:
+    return InputError(f"This bag is damaged ({str(error)[:160].rstrip('.')}).")
 
 
 def _is_finished(file: Path) -> bool:
@@ -60,15 +85,15 @@ def _is_finished(file: Path) -> bool:
         return stream.read() == MCAP_MAGIC
 
 
-def _read(path: Path) -> Iterator[tuple[str, str, int, Any]]:
+def _read(path: Path) -> Iterator[Message]:
     with Reader(path) as reader:
         if connections := [c for c in reader.connections if c.msgtype in KINDS]:
             check_size(max(connection.msgcount for connection in connections))
             for connection, received, raw in reader.messages(connections):
-                yield connection.topic, connection.msgtype, received, raw
+                yield Message(connection.topic, connection.msgtype, received, raw)
 
 
-def _salvage(file: Path) -> Iterator[tuple[str, str, int, Any]]:
+def _salvage(file: Path) -> Iterator[Message]:
     """Everything up to the point where the recorder died or the copy ended."""
     count = 0
     with file.open("rb") as stream:
@@ -78,7 +103,7 @@ def _salvage(file: Path) -> Iterator[tuple[str, str, int, Any]]:
                 count += 1
                 check_size(count // 2)  # A frame is a state and a command.
                 if schema and schema.name in KINDS:
-                    yield channel.topic, schema.name, message.log_time, message.data
+                    yield Message(channel.topic, schema.name, message.log_time, message.data)
         except InputError:
             raise
         except DAMAGE as error:

@@ -8,11 +8,11 @@ import msgspec
 import numpy as np
 import yaml
 from mcap.writer import Writer
-from rosbags.typesys import Stores, get_typestore
 
-from wm_control.arrays import Array
 from wm_control.errors import Fault, InputError
+from wm_control.logs.bag_messages import cdr_of, typestore
 from wm_control.logs.records import Event, RunInfo, Sample
+from wm_control.logs.stencil import Stencil
 from wm_control.logs.wire import COMMANDS, EVENTS, JOINT_STATE, RUN_INFO, STATES, STRING, Layout
 from wm_control.settings import naming
 
@@ -35,22 +35,11 @@ class BagWriter:
         with naming(folder):
             folder.mkdir(parents=True, exist_ok=True)
             self._file = self._path.open("xb")
-        self._store = get_typestore(Stores.ROS2_JAZZY)
-        self._layouts = Layout.of_states(info.system), Layout.of_commands(info.system)
+        self._states = _stencil(Layout.of_states(info.system))
+        self._commands = _stencil(Layout.of_commands(info.system))
         self._writer = Writer(self._file)
         self._writer.start(profile="ros2")
-        schemas = {
-            name: self._writer.register_schema(
-                name, "ros2msg", self._store.generate_msgdef(name, ros_version=2)[0].encode()
-            )
-            for name in (JOINT_STATE, STRING)
-        }
-        self._channels = {
-            topic: self._writer.register_channel(
-                f"/{topic}", "cdr", schemas[kind], {"offered_qos_profiles": ""}
-            )
-            for topic, kind in TYPES.items()
-        }
+        self._channels = _register_channels(self._writer)
         self._counts: Counter[str] = Counter()
         self._info, self._first, self._last, self._flushed = info, 0, 0, 0
         self.flush()
@@ -59,8 +48,9 @@ class BagWriter:
         if isinstance(record, Event):
             self._write_json(EVENTS, record.stamp, record)
         else:
-            self._write_joints(STATES, record.stamp, self._layouts[0], record.observation)
-            self._write_joints(COMMANDS, record.stamp, self._layouts[1], record.action)
+            stamp, observation, action = record
+            self.write_serialized(STATES, stamp, self._states.write(stamp, observation.tolist()))
+            self.write_serialized(COMMANDS, stamp, self._commands.write(stamp, action.tolist()))
 
     def write_serialized(self, topic: str, stamp: int, message: bytes) -> None:
         if not self._first:  # Now there is a time on the plant's clock to give the run's info.
@@ -98,16 +88,9 @@ class BagWriter:
             self._file.close()
         return Fault(f"{self._path}: {error.strerror}. The log so far is kept; make room for more.")
 
-    def _write_joints(self, topic: str, stamp: int, layout: Layout, values: Array) -> None:
-        types = self._store.types
-        time = types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
-        fields = {field: np.array(value) for field, value in layout.pack(values).items()}
-        message = types[JOINT_STATE](types["std_msgs/msg/Header"](time, ""), layout.names, **fields)
-        self.write_serialized(topic, stamp, bytes(self._store.serialize_cdr(message, JOINT_STATE)))
-
     def _write_json(self, topic: str, stamp: int, record: msgspec.Struct) -> None:
-        message = self._store.types[STRING](msgspec.json.encode(record).decode())
-        self.write_serialized(topic, stamp, bytes(self._store.serialize_cdr(message, STRING)))
+        message = typestore().types[STRING](msgspec.json.encode(record).decode())
+        self.write_serialized(topic, stamp, cdr_of(STRING).serialize(message))
 
     def _metadata(self) -> dict:
         topics = [
@@ -118,7 +101,7 @@ class BagWriter:
                     "type": kind,
                     "serialization_format": "cdr",
                     "offered_qos_profiles": "",
-                    "type_description_hash": self._store.hash_rihs01(kind),
+                    "type_description_hash": typestore().hash_rihs01(kind),
                 },
             }
             for topic, kind in TYPES.items()
@@ -145,3 +128,23 @@ class BagWriter:
                 **extent(),
             }
         }
+
+
+def _register_channels(writer: Writer) -> dict[str, int]:
+    schemas = {}
+    for kind in (JOINT_STATE, STRING):
+        definition, _ = typestore().generate_msgdef(kind, ros_version=2)
+        schemas[kind] = writer.register_schema(kind, "ros2msg", definition.encode())
+    qos = {"offered_qos_profiles": ""}
+    return {
+        topic: writer.register_channel(f"/{topic}", "cdr", schemas[kind], qos)
+        for topic, kind in TYPES.items()
+    }
+
+
+def _stencil(layout: Layout) -> Stencil:
+    types, cdr = typestore().types, cdr_of(JOINT_STATE)
+    header = types["std_msgs/msg/Header"](types["builtin_interfaces/msg/Time"](0, 0), "")
+    fields = {field: np.array(blanks) for field, blanks in layout.blank_fields().items()}
+    sample = cdr.serialize(types[JOINT_STATE](header, layout.names, **fields))
+    return Stencil(sample, cdr, layout.pick)

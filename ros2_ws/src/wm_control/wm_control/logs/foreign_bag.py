@@ -1,66 +1,61 @@
 """Bags from other recorders: find the states and the commands, and put them on one clock."""
 
+import functools
 import re
 from array import array
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from wm_control.arrays import Array
 from wm_control.errors import InputError, unknown
-from wm_control.logs.bag_messages import Message
+from wm_control.logs.bag_messages import Message, cdr_of
 from wm_control.logs.episode import GAP, Episode, check_size
 from wm_control.logs.options import LogOptions, Mismatch, find_joints, in_radians
+from wm_control.logs.stencil import Decoder
 from wm_control.logs.wire import ARRAY, JOINT_STATE, STRING, TRAJECTORY, Layout, nanoseconds
 from wm_control.system import System, same_period
 
 COMMAND_TOPIC = re.compile("command|cmd|goal|target|action|leader")
 
 
-@dataclass
 class _Topic:
-    kind: str
-    layout: Layout
-    arm: str | None
-    received: array = field(default_factory=lambda: array("q"))  # ns, on the recorder's clock
-    stamps: array = field(default_factory=lambda: array("q"))  # ns; 0 where there is none
-    values: array = field(default_factory=lambda: array("d"))
-    mismatch: Mismatch | None = None
-    _renamed: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
+    """The rows of one topic that could be the states or the commands."""
+
+    def __init__(self, kind: str, layout: Layout, arm: str | None) -> None:
+        self.kind, self._layout, self._arm = kind, layout, arm
+        self.received = array("q")  # ns, on the recorder's clock
+        self.stamps = array("q")  # ns; 0 where there is none
+        self.values = array("d")
+        self.mismatch: Mismatch | None = None
+        self._decoder = Decoder(cdr_of(kind), lambda m: layout.pick(m, self._our_names(m.name)))
 
     def add(self, message: Message) -> None:
-        content = message.content
         try:
             if self.kind == JOINT_STATE:
-                values = self.layout.unpack(content, self._our_names(content.name))
-                self._append(message.received, nanoseconds(content.header.stamp), values)
+                self._append(message.received, *self._decoder.read(message.raw))
             elif self.kind == TRAJECTORY:
-                self._add_trajectory(message)
-            elif len(content.data) == len(self.layout.places):
-                self._append(message.received, 0, content.data)
+                self._add_trajectory(message.received, message.content)
+            elif len(goals := message.content.data) == len(self._layout.places):
+                self._append(message.received, 0, goals)
         except Mismatch as error:
             self.mismatch = error
         except IndexError:
             self.mismatch = Mismatch("Its messages leave a joint's value out.")
 
     def _our_names(self, names: list[str]) -> list[str]:
-        if (key := tuple(names)) not in self._renamed:
-            places = dict(
-                zip(find_joints(self.layout.names, key, self.arm), self.layout.names, strict=True)
-            )
-            self._renamed[key] = [places.get(index, "") for index in range(len(key))]
-        return self._renamed[key]
+        return _renamed(tuple(names), tuple(self._layout.names), self._arm)
 
     def _append(self, received: int, stamp: int, values: Iterable[float]) -> None:
         self.received.append(received)
         self.stamps.append(stamp)
         self.values.extend(values)
 
-    def _add_trajectory(self, message: Message) -> None:
+    def _add_trajectory(self, now: int, trajectory: Any) -> None:
         """Knots of the straight lines that a trajectory controller draws through the points."""
-        names, width = self._our_names(message.content.joint_names), len(self.layout.places)
-        order, now = [names.index(name) for name in self.layout.names], message.received
+        names, width = self._our_names(trajectory.joint_names), len(self._layout.places)
+        order = [names.index(name) for name in self._layout.names]
         if self.received:  # A new trajectory cuts the last one short, wherever that has got to.
             present = np.array(self.values[-width:])
             while self.received and self.received[-1] > now:
@@ -70,13 +65,19 @@ class _Topic:
                     earlier = np.array(self.values[-width:])
                     present = earlier + (later - earlier) * (now - since) / (until - since)
             self._append(now, 0, present)
-        for point in message.content.points:
-            self._append(
-                now + max(1, nanoseconds(point.time_from_start)), 0, point.positions[order]
-            )
+        for point in trajectory.points:
+            delay = max(1, nanoseconds(point.time_from_start))
+            self._append(now + delay, 0, point.positions[order])
 
     def table(self) -> Array:
         return np.reshape(self.values, (len(self.received), -1))
+
+
+@functools.lru_cache
+def _renamed(theirs: tuple[str, ...], ours: tuple[str, ...], arm: str | None) -> list[str]:
+    """Our name for each of their joints, or "" for one that is not ours."""
+    places = dict(zip(find_joints(ours, theirs, arm), ours, strict=True))
+    return [places.get(index, "") for index in range(len(theirs))]
 
 
 def read_foreign(messages: Iterable[Message], system: System, options: LogOptions) -> Episode:

@@ -9,6 +9,8 @@ from wm_control.robots.origin import Origin
 from wm_control.system import System
 
 FORMAT_VERSION = 1
+LIVE_DELAY = 1  # periods. In real time, a plan made from one state starts with the next.
+PLAN_LIFE = 5  # periods for which a plan may stand in for the next
 
 
 class RunInfo(msgspec.Struct, frozen=True):

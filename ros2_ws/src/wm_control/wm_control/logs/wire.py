@@ -1,11 +1,9 @@
 """How a system's channels travel in ROS messages, live and in bags."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from wm_control.arrays import Array
 from wm_control.system import System
 
 STATES, COMMANDS, EVENTS, RUN_INFO = "joint_states", "joint_commands", "events", "run_info"
@@ -31,15 +29,13 @@ class Layout:
         channels = system.actions.items()
         return cls([(a.goal_of, "position") if a.goal_of else (n, "effort") for n, a in channels])
 
-    def pack(self, values: Array) -> dict[str, list[float]]:
-        fields: dict[str, list[float]] = {field: [] for field in FIELDS}
-        for (name, field), value in zip(self.places, values.tolist(), strict=True):
-            fields[field] = fields[field] or [np.nan] * len(self.names)
-            fields[field][self.names.index(name)] = value
-        return fields
+    def blank_fields(self) -> dict[str, list[float]]:
+        """Those of a message with room for every channel."""
+        used = {field for _, field in self.places}
+        return {field: [math.nan] * len(self.names) if field in used else [] for field in FIELDS}
 
-    def unpack(self, message: Any, names: Sequence[str] | None = None) -> list[float]:
-        """Raises ValueError or IndexError if the message lacks a channel."""
+    def pick(self, message: Any, names: Sequence[str] | None = None) -> list[float]:
+        """Each channel's value. Raises ValueError or IndexError if the message lacks one."""
         names = names or message.name
         return [getattr(message, field)[names.index(name)] for name, field in self.places]
 

@@ -1,6 +1,5 @@
 """What the nodes share: start-up, parameters, quality of service, and JSON in strings."""
 
-import gc
 import os
 import sys
 import time
@@ -11,8 +10,10 @@ from typing import Any, TypeVar
 import msgspec
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
@@ -23,6 +24,7 @@ from wm_control.logs.records import Event, Request, RunInfo
 from wm_control.logs.wire import EVENTS, RUN_INFO
 from wm_control.nodes import LAUNCHED
 from wm_control.nodes.graph import confine_to_loopback
+from wm_control.plants.clock import settle_memory
 from wm_control.plants.operator import Operator
 from wm_control.run import Run
 from wm_control.settings import convert
@@ -54,8 +56,20 @@ class WmNode(Node):
     def read_run(self) -> Run:
         return convert(self.parameters(asdict(Run())), Run, "ROS parameters")
 
+    # On the topics between our own nodes, whose QoS always agrees, rclpy need not watch for a
+    # mismatch. Each watch would be set up and polled anew on every spin.
+    def publisher(self, kind: type, topic: str, qos: QoSProfile) -> Publisher:
+        unwatched = PublisherEventCallbacks(use_default_callbacks=False)
+        return self.create_publisher(kind, topic, qos, event_callbacks=unwatched)
+
+    def subscribe(
+        self, kind: type, topic: str, callback: Callable, qos: QoSProfile, *, raw: bool = False
+    ) -> None:
+        unwatched = SubscriptionEventCallbacks(use_default_callbacks=False)
+        self.create_subscription(kind, topic, callback, qos, event_callbacks=unwatched, raw=raw)
+
     def json_publisher(self, topic: str, qos: QoSProfile) -> Callable[[Any], None]:
-        publisher = self.create_publisher(String, topic, qos)
+        publisher = self.publisher(String, topic, qos)
         return lambda record: publisher.publish(String(data=msgspec.json.encode(record).decode()))
 
     def subscribe_json(
@@ -69,7 +83,7 @@ class WmNode(Node):
             else:
                 callback(record)
 
-        self.create_subscription(String, topic, decode, qos)
+        self.subscribe(String, topic, decode, qos)
 
 
 class Follower(WmNode):
@@ -116,12 +130,6 @@ class Follower(WmNode):
                 return
             if self.last_state and silence > PLANT_GONE:
                 raise Fault(f"The plant has been silent for {PLANT_GONE:g} s. Is the link down?")
-
-
-def settle_memory() -> None:
-    """Put all that exists beyond the garbage collector, whose passes then take microseconds."""
-    gc.collect()
-    gc.freeze()
 
 
 def run_node(node_type: Callable[[Operator], WmNode]) -> None:

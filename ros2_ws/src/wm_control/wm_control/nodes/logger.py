@@ -1,6 +1,5 @@
 """The logger node: a run's topics into a rosbag2, as they arrive."""
 
-import struct
 import time
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from wm_control.logs.bag_writer import BagWriter, check_unused
 from wm_control.logs.health import assess
 from wm_control.logs.reading import read_log
 from wm_control.logs.records import Event, Request, RunInfo
+from wm_control.logs.stencil import stamp_of
 from wm_control.logs.wire import COMMANDS, STATES
 from wm_control.nodes.base import RECORDED, Follower, run_node
 from wm_control.plants.operator import Operator
@@ -33,9 +33,7 @@ class LoggerNode(Follower):
     def start(self, info: RunInfo) -> None:
         self._writer = BagWriter(Path(self.run.out), info)
         for topic in (STATES, COMMANDS):
-            self.create_subscription(
-                JointState, topic, partial(self._on_joints, topic), RECORDED, raw=True
-            )
+            self.subscribe(JointState, topic, partial(self._on_joints, topic), RECORDED, raw=True)
         self.create_timer(HEARTBEAT, self._beat)
 
     def on_event(self, event: Event) -> None:
@@ -44,10 +42,7 @@ class LoggerNode(Follower):
 
     def _on_joints(self, topic: str, message: bytes) -> None:
         assert self._writer
-        seconds, nanoseconds = struct.unpack_from(
-            "<iI", message, 4
-        )  # The stamp, after CDR's header.
-        self._writer.write_serialized(topic, seconds * 10**9 + nanoseconds, message)
+        self._writer.write_serialized(topic, stamp_of(message), message)
         self._heard.add(topic)
         self.last_state = time.monotonic()
 
@@ -71,12 +66,8 @@ class LoggerNode(Follower):
                 self._writer.close()
         if self._writer:
             say(f"Logged to {self.run.out}")
-        # `wm`, which asks for a summary, shows the coverage itself.
-        if (
-            self.end
-            and not (self.run.model or self.run.summary)
-            and (log := read_log(self.run.out))
-        ):
+        shows_coverage = not (self.run.model or self.run.summary)  # Under `wm`, that shows it.
+        if self.end and shows_coverage and (log := read_log(self.run.out)):
             say(assess(log))
         return 0
 

@@ -14,17 +14,17 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from visualization_msgs.msg import Marker
 
+from wm_control.arrays import Array
 from wm_control.control.goals.registry import names_a_file
 from wm_control.control.goals.stream import Stream
 from wm_control.control.mpc import Mpc
 from wm_control.errors import InputError
 from wm_control.exits import say
-from wm_control.logs.records import RunInfo
+from wm_control.logs.records import LIVE_DELAY, RunInfo
 from wm_control.models.model import load_model
 from wm_control.nodes.base import COUNTS, NEWEST, run_node
 from wm_control.nodes.diagnostics import Diagnostics
 from wm_control.nodes.graph import NETWORK
-from wm_control.nodes.messages import set_time
 from wm_control.nodes.planner import PlannerNode
 from wm_control.plants.operator import Operator
 from wm_control.safety.kinematics import Chain, tips
@@ -39,21 +39,18 @@ class MpcNode(PlannerNode):
         self._mpc: Mpc | None = None
         self._diagnostics = Diagnostics(self)
         self._counts: dict[str, int] = {}
-        self.subscribe_json(COUNTS, dict[str, int], NEWEST, self._counts.update)
-        self._path = self.create_publisher(Marker, "predicted_path", NEWEST)
+        self.subscribe_json(COUNTS, dict[str, int], NEWEST, self._on_counts)
+        self._path = self.publisher(Marker, "predicted_path", NEWEST)
 
     def make_policy(self, info: RunInfo) -> Mpc:
-        if list(info.system.observations) != list(self._model.system.observations):
-            raise InputError(
-                f"{self.run.model}: It is not a model of the plant's {info.system.name}."
-            )
-        self._mpc, self._chain = (
-            Mpc(self.run, self._model, info, delay=1, timed=True),
-            Chain.of(info.system),
-        )
+        system = info.system
+        if list(system.observations) != list(self._model.system.observations):
+            raise InputError(f"{self.run.model}: It is not a model of the plant's {system.name}.")
+        self._mpc = Mpc(self.run, self._model, info, LIVE_DELAY, timed=True)
+        self._chain = Chain.of(system)
         self.add_on_set_parameters_callback(self._on_parameters)
         self.create_subscription(String, "goal", self._on_goal, 10)
-        if info.system.is_arm:
+        if system.is_arm:
             self.create_subscription(JointState, "target_joints", self._on_target, NEWEST)
             self.create_subscription(PointStamped, "target_point", self._on_target, NEWEST)
         return self._mpc
@@ -65,9 +62,7 @@ class MpcNode(PlannerNode):
                 if parameter.name != "goal" or not isinstance(parameter.value, str):
                     raise InputError("Only `goal`, a text, can be changed while the run lasts.")
                 if names_a_file(parameter.value) and os.environ.get(NETWORK) == "1":
-                    raise InputError(
-                        "A run that is open to the network runs no file that it is sent."
-                    )
+                    raise InputError("A run open to the network runs no file that it is sent.")
                 self._mpc.set_goal(parameter.value)
         except InputError as error:
             say(f"The goal stays as it was. {error}")
@@ -93,44 +88,37 @@ class MpcNode(PlannerNode):
                 point = message.point
                 controller.objective.send_point(np.array([point.x, point.y, point.z]), now)
 
-    def after_plan(self, stamp: int, planned: bool) -> None:
+    def after_plan(self, stamp: int) -> None:
         assert self._mpc
-        if (
-            planned
-            and len(self._chain.axes)
-            and not self.run.baseline
-            and self._path.get_subscription_count()
-        ):
-            points = tips(self._chain, np.ascontiguousarray(self._mpc.controller.imagine(), float))
-            marker = Marker(
-                type=Marker.LINE_STRIP, points=[Point(x=x, y=y, z=z) for x, y, z in points.tolist()]
-            )
-            marker.header.frame_id, marker.scale.x, marker.color.g, marker.color.a = (
-                FRAME,
-                0.003,
-                0.8,
-                1.0,
-            )
-            set_time(marker.header.stamp, stamp)
-            self._path.publish(marker)
-        if planned and self._diagnostics.due():
-            figures = msgspec.structs.asdict(self._mpc.summary(self._counts))
+        if len(self._chain.axes) and self._path.get_subscription_count():
+            poses = np.ascontiguousarray(self._mpc.controller.imagine(), float)
+            self._path.publish(_line(stamp, tips(self._chain, poses)))
+
+    def _on_counts(self, counts: dict[str, int]) -> None:
+        """The plant sends these each second, in mid-period, when no plan is waited for."""
+        self._counts = counts
+        if self._mpc and (summary := self._mpc.summary(counts)).periods:
+            figures = msgspec.structs.asdict(summary)
             figures |= {f"plan_ms_{name}": value for name, value in figures.pop("plan_ms").items()}
             self._diagnostics.publish(DiagnosticStatus.OK, self._mpc.name, figures)
 
     def work(self) -> int:
         self.follow()
-        if self._mpc and self._mpc.plan_times.counts.any():
-            summary = self._mpc.summary(self.end.counts if self.end else self._counts)
-            if self.run.summary:
-                Path(self.run.summary).write_bytes(msgspec.json.encode(summary))
-            else:
-                say(summary)
-            if self.run.report:
-                from wm_control.validation.report import write_run_report  # Matplotlib is large.
-
-                write_run_report(Path(self.run.report), str(summary), self._mpc.recording())
+        summary = self._mpc and self._mpc.conclude(self.end.counts if self.end else self._counts)
+        if summary and self.run.summary:
+            Path(self.run.summary).write_bytes(msgspec.json.encode(summary))
+        elif summary:
+            say(summary)
         return 0
+
+
+def _line(stamp: int, points: Array) -> Marker:
+    marker = Marker(type=Marker.LINE_STRIP)
+    marker.header.stamp.sec, marker.header.stamp.nanosec = divmod(stamp, 10**9)
+    marker.header.frame_id = FRAME
+    marker.points = [Point(x=x, y=y, z=z) for x, y, z in points.tolist()]
+    marker.scale.x, marker.color.g, marker.color.a = 0.003, 0.8, 1.0
+    return marker
 
 
 def main() -> None:

@@ -7,48 +7,46 @@ import numpy as np
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory
 
-from wm_control.arrays import Array
 from wm_control.control.policy import Planner, Policy
 from wm_control.logs.records import Event, RunInfo
-from wm_control.logs.wire import COMMANDS, STATES, Layout, nanoseconds
+from wm_control.logs.stencil import Decoder
+from wm_control.logs.wire import COMMANDS, STATES, Layout
 from wm_control.nodes.base import NEWEST, PLAN, Follower
-from wm_control.nodes.messages import Plans
+from wm_control.nodes.messages import Plans, joint_decoder
 
 
 class PlannerNode(Follower):
     def make_policy(self, info: RunInfo) -> Policy:
         raise NotImplementedError
 
-    def after_plan(self, stamp: int, planned: bool) -> None:
+    def after_plan(self, stamp: int) -> None:
         """For what may wait until the plan is on its way."""
 
     def start(self, info: RunInfo) -> None:
         self.planner, self._plans = Planner(self.make_policy(info)), Plans(info.system)
-        self._publisher = self.create_publisher(JointTrajectory, PLAN, NEWEST)
-        self._newest: dict[str, tuple[int, Array]] = {}
+        self._publisher = self.publisher(JointTrajectory, PLAN, NEWEST)
+        self._newest: dict[str, tuple[int, list[float]]] = {COMMANDS: (0, []), STATES: (0, [])}
         self._asked = False
-        # The newest only: a planner that is behind must not work through old states.
-        for topic, layout in (
-            (COMMANDS, Layout.of_commands(info.system)),
-            (STATES, Layout.of_states(info.system)),
-        ):
-            self.create_subscription(
-                JointState, topic, partial(self._on_joints, topic, layout), NEWEST
-            )
+        for topic, layout in ((COMMANDS, Layout.of_commands), (STATES, Layout.of_states)):
+            on_joints = partial(self._on_joints, topic, joint_decoder(layout(info.system)))
+            # The newest only: a planner that is behind must not work through old states.
+            self.subscribe(JointState, topic, on_joints, NEWEST, raw=True)
 
     def on_event(self, event: Event) -> None:
         self.planner.notice(event)
 
-    def _on_joints(self, topic: str, layout: Layout, message: JointState) -> None:
-        self.last_state, stamp = time.monotonic(), nanoseconds(message.header.stamp)
+    def _on_joints(self, topic: str, decoder: Decoder, raw: bytes) -> None:
+        self.last_state = time.monotonic()
         try:
-            self._newest[topic] = stamp, np.array(layout.unpack(message))
+            self._newest[topic] = decoder.read(raw)
         except (ValueError, IndexError):
             return
-        if [at for at, _ in self._newest.values()] == [stamp, stamp]:
-            plan = self.planner.plan(stamp, self._newest[STATES][1], self._newest[COMMANDS][1])
+        (applied_at, applied), (stamp, observation) = self._newest.values()
+        if applied_at == stamp:
+            plan = self.planner.plan(stamp, np.array(observation), np.array(applied))
             self._publisher.publish(self._plans.encode(plan))
             if self.planner.policy.request and not self._asked:
                 self._asked = True
                 self.request(self.planner.policy.request)
-            self.after_plan(stamp, len(plan.actions) > 0)
+            if len(plan.actions):
+                self.after_plan(stamp)

@@ -1,6 +1,13 @@
-"""The grid that periods lie on."""
+"""Keeping time: the grid that periods lie on."""
 
+import gc
 import time
+
+
+def settle_memory() -> None:
+    """Put all that exists beyond the garbage collector, whose passes then take microseconds."""
+    gc.collect()
+    gc.freeze()
 
 
 class Clock:

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from wm_control.arrays import Array
-from wm_control.logs.records import Event, Plan, Request, RunInfo, Sample
+from wm_control.logs.records import PLAN_LIFE, Event, Plan, Request, RunInfo, Sample
 from wm_control.run import LOG_SECONDS, Run
 
-PLAN_LIFE = 5  # periods for which a plan may stand in for the next
 SILENCE = 2.0  # s without a word from the planner or the logger, after which the run is over
 PATIENCE = 120.0  # s to wait for them at the start, which includes compiling on a slow machine
 
@@ -56,20 +55,13 @@ class Cycle(ABC):
 
     def offer(self, plan: Plan) -> None:
         """Only a plan made from one of this plant's recent states counts."""
-        if (
-            plan.stamp not in self._published
-            or plan.stamp < self._plan.stamp
-            or (
-                len(plan.actions)
-                and not (
-                    plan.actions.shape[1:] == (len(self.system.actions),)
-                    and np.isfinite(plan.actions).all()
-                )
-            )
-        ):
-            self.counts["rejected_plans"] += 1
-        else:
+        stamp, actions = plan
+        is_recent = stamp in self._published and stamp >= self._plan.stamp
+        fits = not len(actions) or actions.shape[1:] == (len(self.system.actions),)
+        if is_recent and fits and np.isfinite(actions).all():
             self._plan, self._heard["planner"] = plan, self.stamp
+        else:
+            self.counts["rejected_plans"] += 1
 
     def hear(self, request: Request) -> None:
         if request.request == "recording":
@@ -85,18 +77,16 @@ class Cycle(ABC):
     def _tick(self, stamp: int, *, running: bool) -> None:
         if running:
             self.counts["skipped_periods"] += round((stamp - self.stamp) / self.period) - 1
-        if self.stamp and stamp - self.stamp > SILENCE * 1e9:
-            seconds = (stamp - self.stamp) / 1e9
-            self.stop(
-                f"The plant stalled for {seconds:.0f} s. Is this machine overloaded?", failed=True
-            )
+        if self.stamp and (stall := (stamp - self.stamp) / 1e9) > SILENCE:
+            self._abort(f"The plant stalled for {stall:.0f} s. Is this machine overloaded?")
         self.stamp, self._first_stamp = stamp, self._first_stamp or stamp
         for who, heard in self._heard.items():
             limit = SILENCE if heard else PATIENCE
             if stamp - (heard or self._first_stamp) > limit * 1e9:
-                self.stop(
-                    f"The {who} has been silent for {limit:g} s. Is it still running?", failed=True
-                )
+                self._abort(f"The {who} has been silent for {limit:g} s. Is it still running?")
+
+    def _abort(self, message: str) -> None:
+        self.stop(message, failed=True)
 
     @property
     def _ready(self) -> bool:
@@ -110,9 +100,8 @@ class Cycle(ABC):
         self.counts["periods"] += 1
         self.counts["missed_deadlines"] += since <= awaited and made < awaited
         index = round((self.stamp - made) / self.period) - self.delay
-        return (
-            actions[index] if made >= since and 0 <= index < min(len(actions), PLAN_LIFE) else None
-        )
+        is_alive = made >= since and 0 <= index < min(len(actions), PLAN_LIFE)
+        return actions[index] if is_alive else None
 
     def _emit(self, event: Any, message: str = "") -> None:
         self._events.append(Event(self.stamp, event, message))

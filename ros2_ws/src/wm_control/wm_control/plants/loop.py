@@ -9,7 +9,7 @@ from wm_control.control.policy import Planner, Policy
 from wm_control.errors import Fault
 from wm_control.logs.bag_writer import BagWriter
 from wm_control.logs.records import Event, Request, Sample
-from wm_control.plants.clock import Clock
+from wm_control.plants.clock import Clock, settle_memory
 from wm_control.plants.cycle import Cycle
 from wm_control.plants.operator import announce
 
@@ -52,6 +52,8 @@ def run_loop(
                 if planner.policy.request:
                     cycle.hear(planner.policy.request)
 
+        if real_time:
+            settle_memory()
         clock, applied = Clock(cycle.period, real_time=real_time), None
         while not cycle.done:
             stamp = clock.tick()
