@@ -7,7 +7,7 @@ from numba import njit
 
 import wm_control as wm
 from wm_control.models import layers
-from wm_control.models.model import KINDS
+from wm_control.models.kinds import KINDS
 from wm_control.training import gru, mlp, servo
 from wm_control.training.descent import as_tensor, continuous, load
 from wm_control.training.job import Job

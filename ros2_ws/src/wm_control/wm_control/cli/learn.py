@@ -7,6 +7,7 @@ import click
 
 from wm_control.cli import options
 from wm_control.errors import InputError
+from wm_control.models.kinds import KINDS
 
 if TYPE_CHECKING:
     from wm_control.logs.episode import Episode
@@ -47,9 +48,7 @@ def inspect(logs: tuple[str, ...], system: str, **given: str) -> None:
 @logs_argument
 @system_option
 @click.option("--out", required=True, metavar="MODEL", help="The model file to write.")
-@options.text(
-    "--kind", "KIND", "servo, sparse, poly, mlp, gru or ensemble. Default: the best for the system."
-)
+@options.text("--kind", "KIND", f"{', '.join(KINDS)}. Default: the best for the system.")
 @click.option("--degree", type=COUNT, metavar="N", help="Of a polynomial.")
 @click.option("--from", "start", metavar="MODEL", help="A model to continue from.")
 @click.option("--steps", type=COUNT, metavar="N", help="Of a network's optimiser.")

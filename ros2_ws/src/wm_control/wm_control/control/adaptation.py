@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 from wm_control.arrays import JIT, Array
-from wm_control.safety.kinematics import GRAVITY, Chain, carry, frames_at, tip_of
+from wm_control.safety.kinematics import GRAVITY, Chain, frames_at, tip_motion, tips
 from wm_control.system import System
 
 UNEXPLAINED = 0.02  # rad of error that no payload accounts for, which means contact
@@ -23,6 +23,7 @@ class Adaptation:
     def __init__(self, system: System, response: Array, frames: int) -> None:
         """`response` (J, steps) is how each of the last goals shows in a checked prediction."""
         self._system, self._chain, self._response = system, Chain.of(system), response
+        self._watched = 1.0 - system.grippers
         self.sizes = np.zeros(len(DRIFT))  # kg more than when the model's logs were made
         self._covariance = np.diag(DRIFT**2)
         self._past = np.zeros((frames, len(system.actions), len(DRIFT)))  # one for each past action
@@ -47,91 +48,70 @@ class Adaptation:
         """`error` is the measured pose less the one predicted for it with these offsets."""
         end, system = len(self._past) - in_flight, self._system
         recent = self._past[end - self._response.shape[1] : end]
-        drift, limit = DRIFT**2 * system.period, system.limits.largest_payload
-        _update(
-            self.sizes,
-            self._covariance,
-            drift,
-            limit,
-            self._response,
-            recent,
-            error * ~system.grippers,
-        )
+        slopes, limit = _slopes(self._response, recent), system.limits.largest_payload
+        _filter(self.sizes, self._covariance, system.period, limit, slopes, error * self._watched)
 
 
 @njit(**JIT)
 def _shapes(chain: Chain, poses: Array, period: float, stiffness: float) -> Array:
     """Rad of offset for each kg of each kind, (H, J, 3)."""
-    shapes = np.zeros((len(poses) - 2, poses.shape[1], 3))
+    shapes, tip = np.zeros((len(poses) - 2, poses.shape[1], 3)), tips(chain, poses)
     for t in range(len(shapes)):
         frames = frames_at(chain, poses[t + 1])
-        x, y, z = tip_of(chain, frames)
-        before, after = (
-            tip_of(chain, frames_at(chain, poses[t])),
-            tip_of(chain, frames_at(chain, poses[t + 2])),
-        )
-        bend = (
-            before[0] - 2 * x + after[0],
-            before[1] - 2 * y + after[1],
-            before[2] - 2 * z + after[2],
-        )
         for j in range(chain.tip_frame):
-            o, a = chain.origins[j], chain.axes[j]
-            ox, oy, oz = carry(frames, j, o[0], o[1], o[2])
-            ax, ay, az = carry(frames, j, a[0], a[1], a[2], 0.0)
-            # How the tip moves as this joint turns.
-            dx, dy, dz = (
-                ay * (z - oz) - az * (y - oy),
-                az * (x - ox) - ax * (z - oz),
-                ax * (y - oy) - ay * (x - ox),
-            )
-            weight, speed = (
-                -GRAVITY * dz / stiffness,
-                (poses[t + 2, j] - poses[t, j]) / (2 * period),
-            )
-            shapes[t, j, 0] = weight
-            shapes[t, j, 1] = -abs(weight) * min(max(speed / SLIDING, -1.0), 1.0)
-            shapes[t, j, 2] = -(dx * bend[0] + dy * bend[1] + dz * bend[2]) / (
-                period**2 * stiffness
-            )
+            motion, inertia = tip_motion(chain, frames, j), 0.0
+            for i in range(3):
+                inertia -= motion[i] * (tip[t, i] - 2 * tip[t + 1, i] + tip[t + 2, i]) / period**2
+            weight = -GRAVITY * motion[2]
+            speed = (poses[t + 2, j] - poses[t, j]) / (2 * period)
+            shapes[t, j, 0] = weight / stiffness
+            shapes[t, j, 1] = -abs(weight) * min(max(speed / SLIDING, -1.0), 1.0) / stiffness
+            shapes[t, j, 2] = inertia / stiffness
     return shapes
 
 
 @njit(**JIT)
-def _update(
-    sizes: Array,
-    covariance: Array,
-    drift: Array,
-    limit: float,
-    response: Array,
-    shapes: Array,
-    error: Array,
-) -> None:
-    count, joints = len(sizes), len(error)
-    slopes = np.zeros((joints, count))
-    fit = norm = 0.0
-    for j in range(joints):
-        for t in range(len(shapes)):
-            for i in range(count):
+def _slopes(response: Array, shapes: Array) -> Array:
+    """Rad of each joint's error for each kg of each kind, (J, 3)."""
+    steps, joints, kinds = shapes.shape
+    slopes = np.zeros((joints, kinds))
+    for t in range(steps):
+        for j in range(joints):
+            for i in range(kinds):
                 slopes[j, i] += response[j, t] * shapes[t, j, i]
+    return slopes
+
+
+@njit(**JIT)
+def _could_be_a_weight(slopes: Array, error: Array, limit: float) -> bool:
+    fit = norm = 0.0
+    for j in range(len(error)):
         fit, norm = fit + slopes[j, 0] * error[j], norm + slopes[j, 0] ** 2
-    weight = min(max(fit / (norm + 1e-9), -2 * limit), 2 * limit)
-    for j in range(joints):
-        if not abs(error[j] - weight * slopes[j, 0]) < UNEXPLAINED:
-            return
+    weight, explained = min(max(fit / (norm + 1e-9), -2 * limit), 2 * limit), True
+    for j in range(len(error)):
+        explained &= abs(error[j] - weight * slopes[j, 0]) < UNEXPLAINED
+    return explained
+
+
+@njit(**JIT)
+def _filter(
+    sizes: Array, covariance: Array, period: float, limit: float, slopes: Array, error: Array
+) -> None:
+    """One step of the Kalman filter, in place, unless the error is not a payload's."""
+    if not _could_be_a_weight(slopes, error, limit):
+        return
+    count = len(sizes)
     change, gain = np.zeros(count), np.empty(count)
     for i in range(count):
-        covariance[i, i] = min(covariance[i, i] + drift[i], limit**2 + drift[i])
-    for j in range(joints):  # One joint's measurement at a time, which needs no inverse.
+        covariance[i, i] = min(covariance[i, i], limit**2) + DRIFT[i] ** 2 * period
+    for j in range(len(error)):  # One joint's measurement at a time, which needs no inverse.
         surprise, variance = error[j], NOISE**2
         for a in range(count):
             gain[a] = 0.0
             for b in range(count):
                 gain[a] += covariance[a, b] * slopes[j, b]
-            surprise, variance = (
-                surprise - slopes[j, a] * change[a],
-                variance + slopes[j, a] * gain[a],
-            )
+            surprise -= slopes[j, a] * change[a]
+            variance += slopes[j, a] * gain[a]
         for a in range(count):
             change[a] += gain[a] * surprise / variance
             for b in range(count):

@@ -10,23 +10,16 @@ from wm_control.arrays import Array
 from wm_control.control.estimator import Estimator
 from wm_control.control.goals.goal import Goal
 from wm_control.control.goals.registry import make_goal
-from wm_control.control.optimizers import gauss_newton, sampling
-from wm_control.control.optimizers.problem import Optimizer, Problem
+from wm_control.control.optimizers.problem import Problem
+from wm_control.control.optimizers.registry import make_optimizer
 from wm_control.control.response import goal_response
-from wm_control.errors import InputError, unknown
+from wm_control.errors import InputError
 from wm_control.models.model import Model
 from wm_control.safety.bounds import nearest_allowed
 from wm_control.safety.guard import Guard
 from wm_control.settings import convert
 from wm_control.system import Planning, System
 
-OPTIMIZERS: dict[str, type[Optimizer]] = {
-    "gauss_newton": gauss_newton.GaussNewton,
-    "shooting": sampling.Shooting,
-    "cem": sampling.CrossEntropy,
-    "mppi": sampling.Mppi,
-    "random": sampling.RandomShooting,
-}
 LONGEST_HORIZON, MOST_FRAMES = 2000, 10_000_000  # steps; samples × steps
 
 
@@ -91,14 +84,7 @@ class Controller:
     @goal.setter
     def goal(self, goal: Any) -> None:
         objective = make_goal(goal, self.system)
-        discrete = any(action.choices for action in self.system.actions.values())
-        squares = objective.residuals is not None and not discrete
-        name = self._settings.optimizer or ("gauss_newton" if squares else "shooting")
-        if name not in OPTIMIZERS:
-            raise unknown("optimizer", name, OPTIMIZERS)
-        if name == "gauss_newton" and not squares:
-            raise InputError("gauss_newton needs continuous actions, and a goal with residuals.")
-        self._optimizer = OPTIMIZERS[name](self.system, self._settings, self.horizon)
+        self._optimizer = make_optimizer(self.system, self._settings, self.horizon, objective)
         self._goal, self.goal_began = goal, None
         self.objective: Goal = objective
 

@@ -26,8 +26,7 @@ def goal_response(system: System, dynamics: Dynamics, horizon: int) -> Array:
         goals = goals[..., None].repeat(joints + 1, axis=2)
         goals[-horizon:] += probes
         angles = dynamics.rollout(goals[:history], goals)[-horizon:, :joints]
-        step += (angles[..., 1:].diagonal(axis1=1, axis2=2) - angles[..., 0]) / (
-            PROBE * len(SPEEDS)
-        )
+        moved = angles[..., 1:].diagonal(axis1=1, axis2=2) - angles[..., 0]
+        step += moved / (PROBE * len(SPEEDS))
     pulse, ages = np.diff(step, axis=0, prepend=0), np.subtract.outer(*[np.arange(horizon)] * 2)
     return np.ascontiguousarray(pulse[ages.clip(0)].transpose(2, 0, 1) * (ages >= 0))

@@ -3,16 +3,22 @@
 import warnings
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from wm_control.errors import InputError
-from wm_control.logs import bag, csv_log, lerobot
 from wm_control.logs.episode import Episode
 from wm_control.logs.options import LogOptions, Mismatch
 from wm_control.settings import naming
 from wm_control.system import SHIPPED, System, load_system
 
-FORMATS = (csv_log, lerobot, bag)  # Each has `matches(path)` and `read(path, system, options)`.
+# Each module has `matches(path)` and `read(path, system, options)`, and may have
+# `described_system(path)`.
+FORMATS = [
+    "wm_control.logs.csv_log",
+    "wm_control.logs.lerobot",
+    "wm_control.logs.bag",
+]
 
 
 def read_log(
@@ -29,9 +35,10 @@ def read_log(
         if not (logs := _logs_under(path)):
             what = "It holds no" if path.is_dir() else "It is not a"
             raise InputError(f"{what} CSV file, rosbag2 or LeRobot dataset.")
-    if not system and logs[0][1] is bag:
-        with naming(logs[0][0]), warnings.catch_warnings(action="ignore"):  # They come again.
-            system = bag.described_system(logs[0][0])
+    first, reader = logs[0]
+    if not system and hasattr(reader, "described_system"):
+        with naming(first), warnings.catch_warnings(action="ignore"):  # They come again.
+            system = reader.described_system(first)
     for candidate in [system] if system else SHIPPED:
         try:
             return _read(logs, load_system(candidate), LogOptions(**options))
@@ -50,7 +57,7 @@ def _read(logs: list[tuple[Path, Any]], system: System, options: LogOptions) -> 
 
 
 def _logs_under(path: Path) -> list[tuple[Path, Any]]:
-    for reader in FORMATS:
+    for reader in map(resolve_name, FORMATS):
         if reader.matches(path):
             return [(path, reader)]
     children = sorted(path.iterdir()) if path.is_dir() else []

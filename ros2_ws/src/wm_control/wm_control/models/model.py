@@ -4,7 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from pkgutil import resolve_name
 
 import msgspec
 import numpy as np
@@ -13,10 +13,8 @@ import safetensors.numpy
 from wm_control.arrays import Array
 from wm_control.errors import InputError
 from wm_control.models.dynamics import Dynamics, Tensors
-from wm_control.models.gru import Gru
-from wm_control.models.mlp import Ensemble, Mlp
+from wm_control.models.kinds import KINDS
 from wm_control.models.polynomial import Polynomial
-from wm_control.models.servo import ServoNet
 from wm_control.models.table import Table
 from wm_control.robots.origin import Origin
 from wm_control.settings import naming
@@ -25,21 +23,6 @@ from wm_control.system import System
 FORMAT_VERSION = 1
 LARGEST_FILE = 256 * 1024**2  # bytes
 BATCH = 256  # rollouts at a time, so that the layers stay in cache
-
-
-class Kind(NamedTuple):
-    dynamics: type[Dynamics]
-    fitter: str  # in wm_control.training; named, not imported, since torch takes seconds to load
-
-
-KINDS = {
-    "servo": Kind(ServoNet, "servo.fit"),
-    "sparse": Kind(Polynomial, "polynomial.fit_sparse"),
-    "poly": Kind(Polynomial, "polynomial.fit"),
-    "mlp": Kind(Mlp, "mlp.fit"),
-    "ensemble": Kind(Ensemble, "mlp.fit_ensemble"),
-    "gru": Kind(Gru, "gru.fit"),
-}
 
 
 class _Header(msgspec.Struct):
@@ -135,10 +118,9 @@ def check_writable(path: Path) -> None:
 def load_model(path: Path | str) -> Model:
     path = Path(path)
     with naming(path):
-        if path.is_dir() or not 0 < path.stat().st_size <= LARGEST_FILE:
-            what = (
-                "a folder" if path.is_dir() else "over 256 MB" if path.stat().st_size else "empty"
-            )
+        size = path.stat().st_size
+        if path.is_dir() or not 0 < size <= LARGEST_FILE:
+            what = "a folder" if path.is_dir() else "over 256 MB" if size else "empty"
             raise InputError(f"It is {what}, not a model file. Make one with `wm train`.")
         try:
             with safetensors.safe_open(path, "numpy") as file:
@@ -155,7 +137,7 @@ def load_model(path: Path | str) -> Model:
             raise InputError("It is damaged: its checksum is wrong. Copy or train it again.")
         try:
             header = msgspec.json.decode(metadata["wm_control"], type=_Header)
-            kind = KINDS[header.kind].dynamics
+            kind = resolve_name(KINDS[header.kind].dynamics)
         except (msgspec.MsgspecError, KeyError) as error:
             raise InputError(f"It needs a newer wm_control ({error}).") from error
 

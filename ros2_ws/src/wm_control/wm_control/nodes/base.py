@@ -10,10 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
@@ -24,6 +21,7 @@ from wm_control.logs.records import Event, Request, RunInfo
 from wm_control.logs.wire import EVENTS, RUN_INFO
 from wm_control.nodes import LAUNCHED
 from wm_control.nodes.graph import confine_to_loopback
+from wm_control.nodes.spinner import Spinner
 from wm_control.plants.clock import settle_memory
 from wm_control.plants.operator import Operator
 from wm_control.run import Run
@@ -42,8 +40,7 @@ class WmNode(Node):
     def __init__(self, name: str, operator: Operator) -> None:
         super().__init__(name, enable_rosout=False)
         self.operator = operator
-        self.spinner = SingleThreadedExecutor()
-        self.spinner.add_node(self)
+        self.spinner = Spinner(self)
 
     def work(self) -> int:
         """Until the node is done. Returns the exit status."""
@@ -56,20 +53,8 @@ class WmNode(Node):
     def read_run(self) -> Run:
         return convert(self.parameters(asdict(Run())), Run, "ROS parameters")
 
-    # On the topics between our own nodes, whose QoS always agrees, rclpy need not watch for a
-    # mismatch. Each watch would be set up and polled anew on every spin.
-    def publisher(self, kind: type, topic: str, qos: QoSProfile) -> Publisher:
-        unwatched = PublisherEventCallbacks(use_default_callbacks=False)
-        return self.create_publisher(kind, topic, qos, event_callbacks=unwatched)
-
-    def subscribe(
-        self, kind: type, topic: str, callback: Callable, qos: QoSProfile, *, raw: bool = False
-    ) -> None:
-        unwatched = SubscriptionEventCallbacks(use_default_callbacks=False)
-        self.create_subscription(kind, topic, callback, qos, event_callbacks=unwatched, raw=raw)
-
     def json_publisher(self, topic: str, qos: QoSProfile) -> Callable[[Any], None]:
-        publisher = self.publisher(String, topic, qos)
+        publisher = self.create_publisher(String, topic, qos)
         return lambda record: publisher.publish(String(data=msgspec.json.encode(record).decode()))
 
     def subscribe_json(
@@ -83,7 +68,7 @@ class WmNode(Node):
             else:
                 callback(record)
 
-        self.subscribe(String, topic, decode, qos)
+        self.create_subscription(String, topic, decode, qos)
 
 
 class Follower(WmNode):
@@ -105,6 +90,10 @@ class Follower(WmNode):
     def on_event(self, event: Event) -> None:
         raise NotImplementedError
 
+    def listen(self) -> None:
+        """For a moment."""
+        self.spinner.spin(0.1)
+
     def _on_info(self, info: RunInfo) -> None:
         if self.info is None:
             self.info = info
@@ -121,7 +110,7 @@ class Follower(WmNode):
         """Until the plant has ended."""
         asked = False
         while not self.end:
-            self.spinner.spin_once(0.1)
+            self.listen()
             silence = time.monotonic() - self.last_state
             if self.operator.poll() and not asked:
                 asked = True

@@ -3,15 +3,13 @@
 from collections.abc import Mapping
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rclpy.qos import QoSProfile
-
-from wm_control.nodes.base import WmNode
+from rclpy.node import Node
 
 
 class Diagnostics:
-    def __init__(self, node: WmNode) -> None:
+    def __init__(self, node: Node) -> None:
         self._node = node
-        self._publisher = node.publisher(DiagnosticArray, "/diagnostics", QoSProfile(depth=10))
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
     def publish(self, level: bytes, message: str, figures: Mapping[str, object]) -> None:
         values = [KeyValue(key=key, value=str(value)) for key, value in figures.items()]

@@ -82,7 +82,7 @@ class DriverArm(Arm):
                 raise Fault(
                     f"{file}: {problem}. Is the driver running? On another host, add --network."
                 )
-            node.spinner.spin_once(0.1)
+            node.spinner.spin(0.1)
         self.info = RunInfo(
             system,
             system,

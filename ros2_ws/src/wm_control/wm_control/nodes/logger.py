@@ -17,8 +17,9 @@ from wm_control.logs.wire import COMMANDS, STATES
 from wm_control.nodes.base import RECORDED, Follower, run_node
 from wm_control.plants.operator import Operator
 
-HEARTBEAT = 0.25  # s
+NAP = 0.2  # s
 DRAIN = 0.15  # s without a message, after which none is still on its way
+LONGEST_BATCH = 1.0  # s
 
 
 class LoggerNode(Follower):
@@ -33,8 +34,8 @@ class LoggerNode(Follower):
     def start(self, info: RunInfo) -> None:
         self._writer = BagWriter(Path(self.run.out), info)
         for topic in (STATES, COMMANDS):
-            self.subscribe(JointState, topic, partial(self._on_joints, topic), RECORDED, raw=True)
-        self.create_timer(HEARTBEAT, self._beat)
+            on_joints = partial(self._on_joints, topic)
+            self.create_subscription(JointState, topic, on_joints, RECORDED, raw=True)
 
     def on_event(self, event: Event) -> None:
         assert self._writer
@@ -46,18 +47,26 @@ class LoggerNode(Follower):
         self._heard.add(topic)
         self.last_state = time.monotonic()
 
-    def _beat(self) -> None:
-        """The plant does not turn torque on until it hears this, and parks if it stops."""
-        if self._writer and len(self._heard) == 2:
-            self._writer.flush()
-            self.request(Request("recording"))
+    def listen(self) -> None:
+        """In batches, since waking with each state would take a core from the planner."""
+        if not self._writer or len(self._heard) < 2:
+            super().listen()
+            return
+        # The plant does not turn torque on until it hears this, and parks if it stops.
+        self.request(Request("recording"))
+        time.sleep(NAP)
+        self._catch_up(patience=0)
+        self._writer.flush()
+
+    def _catch_up(self, patience: float) -> None:
+        deadline = time.monotonic() + LONGEST_BATCH
+        while self.spinner.spin(patience) and time.monotonic() < deadline:
+            pass
 
     def work(self) -> int:
         try:
             self.follow()
-            deadline = time.monotonic() + 2
-            while time.monotonic() < min(self.last_state + DRAIN, deadline):
-                self.spinner.spin_once(DRAIN)
+            self._catch_up(patience=DRAIN)
         except Fault:
             self.request(Request("finish"))
             raise

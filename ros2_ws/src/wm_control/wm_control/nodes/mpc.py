@@ -10,6 +10,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Point, PointStamped
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.parameter import Parameter
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from visualization_msgs.msg import Marker
@@ -30,6 +31,7 @@ from wm_control.plants.operator import Operator
 from wm_control.safety.kinematics import Chain, tips
 
 FRAME = "base_link"
+STREAMED = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)  # hears any publisher
 
 
 class MpcNode(PlannerNode):
@@ -40,7 +42,7 @@ class MpcNode(PlannerNode):
         self._diagnostics = Diagnostics(self)
         self._counts: dict[str, int] = {}
         self.subscribe_json(COUNTS, dict[str, int], NEWEST, self._on_counts)
-        self._path = self.publisher(Marker, "predicted_path", NEWEST)
+        self._path = self.create_publisher(Marker, "predicted_path", NEWEST)
 
     def make_policy(self, info: RunInfo) -> Mpc:
         system = info.system
@@ -51,8 +53,8 @@ class MpcNode(PlannerNode):
         self.add_on_set_parameters_callback(self._on_parameters)
         self.create_subscription(String, "goal", self._on_goal, 10)
         if system.is_arm:
-            self.create_subscription(JointState, "target_joints", self._on_target, NEWEST)
-            self.create_subscription(PointStamped, "target_point", self._on_target, NEWEST)
+            self.create_subscription(JointState, "target_joints", self._on_target, STREAMED)
+            self.create_subscription(PointStamped, "target_point", self._on_target, STREAMED)
         return self._mpc
 
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:

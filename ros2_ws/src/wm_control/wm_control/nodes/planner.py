@@ -24,13 +24,13 @@ class PlannerNode(Follower):
 
     def start(self, info: RunInfo) -> None:
         self.planner, self._plans = Planner(self.make_policy(info)), Plans(info.system)
-        self._publisher = self.publisher(JointTrajectory, PLAN, NEWEST)
+        self._publisher = self.create_publisher(JointTrajectory, PLAN, NEWEST)
         self._newest: dict[str, tuple[int, list[float]]] = {COMMANDS: (0, []), STATES: (0, [])}
         self._asked = False
         for topic, layout in ((COMMANDS, Layout.of_commands), (STATES, Layout.of_states)):
             on_joints = partial(self._on_joints, topic, joint_decoder(layout(info.system)))
             # The newest only: a planner that is behind must not work through old states.
-            self.subscribe(JointState, topic, on_joints, NEWEST, raw=True)
+            self.create_subscription(JointState, topic, on_joints, NEWEST, raw=True)
 
     def on_event(self, event: Event) -> None:
         self.planner.notice(event)

@@ -57,7 +57,7 @@ class PlantNode(WmNode):
         self._publish_event = self.json_publisher(EVENTS, LATCHED)
         self._publish_counts = self.json_publisher(COUNTS, NEWEST)
         self.json_publisher(RUN_INFO, LATCHED)(cycle.info)
-        self.subscribe(JointTrajectory, PLAN, self._on_plan, NEWEST, raw=True)
+        self.create_subscription(JointTrajectory, PLAN, self._on_plan, NEWEST, raw=True)
         self.subscribe_json(REQUESTS, Request, RECORDED, cycle.hear)
         self._serve("stop", Request("hold", "Stopped by the stop service."))
         self._serve("park", Request("finish"))
@@ -94,7 +94,8 @@ class PlantNode(WmNode):
         return open_cycle(run, system, LIVE_DELAY)
 
     def _joints_publisher(self, topic: str, layout: Layout) -> Callable[[int, Array], None]:
-        publisher, stencil = self.publisher(JointState, topic, RECORDED), joint_stencil(layout)
+        publisher = self.create_publisher(JointState, topic, RECORDED)
+        stencil = joint_stencil(layout)
         return lambda stamp, values: publisher.publish(stencil.write(stamp, values.tolist()))
 
     def _serve(self, name: str, request: Request) -> None:
@@ -107,9 +108,9 @@ class PlantNode(WmNode):
 
     def _listen(self, clock: Clock, spare: float) -> None:
         """Until `spare` s before the next period. Even a plant that is behind listens once."""
-        self.spinner.spin_once(max(clock.remaining() - spare, 0))
+        self.spinner.spin(clock.remaining() - spare)
         while (remaining := clock.remaining() - spare) > 0:
-            self.spinner.spin_once(remaining)
+            self.spinner.spin(remaining)
 
     def _on_plan(self, raw: bytes) -> None:
         plan = self._plans.decode(raw)

@@ -72,6 +72,16 @@ def tip_of(chain: Chain, frames: Array) -> tuple:
     return carry(frames, chain.tip_frame, chain.tip[0], chain.tip[1], chain.tip[2])
 
 
+@njit(inline="always", **JIT)
+def tip_motion(chain: Chain, frames: Array, j: int) -> tuple:
+    """How the tip moves as joint j turns, in m/rad."""
+    o, a, (x, y, z) = chain.origins[j], chain.axes[j], tip_of(chain, frames)
+    ox, oy, oz = carry(frames, j, o[0], o[1], o[2])
+    ax, ay, az = carry(frames, j, a[0], a[1], a[2], 0.0)
+    x, y, z = x - ox, y - oy, z - oz
+    return ay * z - az * y, az * x - ax * z, ax * y - ay * x
+
+
 @njit(**JIT)
 def tips(chain: Chain, poses: Array) -> Array:
     """The tip's position, (N, 3), in each pose (N, J)."""
@@ -89,11 +99,9 @@ def gravity_torques(chain: Chain, angles: Array, payload: float) -> Array:
     for j in range(len(chain.axes) - 1, -1, -1):
         if j + 1 == chain.tip_frame:
             x, y, _ = tip_of(chain, frames)
-            mass, moment_x, moment_y = (
-                mass + payload,
-                moment_x + payload * x,
-                moment_y + payload * y,
-            )
+            mass += payload
+            moment_x += payload * x
+            moment_y += payload * y
         c, o, a, m = chain.centres[j], chain.origins[j], chain.axes[j], chain.masses[j]
         x, y, _ = carry(frames, j + 1, c[0], c[1], c[2])
         mass, moment_x, moment_y = mass + m, moment_x + m * x, moment_y + m * y

@@ -1,9 +1,9 @@
 """From episodes to a model with its held-out table."""
 
-import importlib
 import warnings
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 
 import msgspec
 import numpy as np
@@ -12,17 +12,15 @@ from wm_control.errors import Fault, InputError, unknown
 from wm_control.logs.episode import Episode
 from wm_control.logs.health import check_health, describe
 from wm_control.logs.windows import frame_hashes
-from wm_control.models.model import KINDS, Model
+from wm_control.models.kinds import KINDS
+from wm_control.models.model import Model
 from wm_control.models.polynomial import Polynomial
 from wm_control.robots.origin import Origin
 from wm_control.system import System, load_system
 from wm_control.training.job import Job
 from wm_control.training.polynomial import fit_linear
-from wm_control.validation.validate import context_frames, validate
-
-HELD_OUT = 0.1
-LONG_EPISODE = 30.0  # s
-SHORTEST_HORIZON = 10  # steps that a held-out episode must allow
+from wm_control.training.split import split
+from wm_control.validation.validate import validate
 
 
 def train(
@@ -53,47 +51,18 @@ def train(
 
     training, held_out = split(system, episodes)
     tensors = dict(start.dynamics.tensors) if start else None
-    job = Job(
-        system, training, np.random.default_rng(seed), degree, steps, rollout, tensors, progress
-    )
-    module, function = KINDS[kind].fitter.split(".")
-    tensors = getattr(importlib.import_module(f"wm_control.training.{module}"), function)(job)
+    rng = np.random.default_rng(seed)
+    job = Job(system, training, rng, degree, steps, rollout, tensors, progress)
+    tensors = resolve_name(KINDS[kind].fit)(job)
     if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise Fault(f"{describe(episodes)}: Training diverged. Check the log with `wm inspect`.")
     seen = np.union1d(frame_hashes(training), start.seen) if start else frame_hashes(training)
     linear = Polynomial(system, fit_linear(job))
-    model = Model(
-        kind, KINDS[kind].dynamics(system, tensors), linear, _origin(episodes), None, seen
-    )
+    dynamics = resolve_name(KINDS[kind].dynamics)(system, tensors)
+    model = Model(kind, dynamics, linear, _origin(episodes), seen=seen)
     table = validate(model, held_out)
     # A scripted motion may repeat itself exactly, but these frames were held out all the same.
     return replace(model, table=msgspec.structs.replace(table, trained_on=[]))
-
-
-def split(system: System, episodes: list[Episode]) -> tuple[list[Episode], list[Episode]]:
-    """Training and held-out data: the middle of each long episode, and the last of the short ones.
-
-    Never shuffled frames, whose neighbours would give the answer away.
-    """
-    context = context_frames(system, system.model.history)
-    window = context + system.steps(system.validation.horizon)
-    long = [e for e in episodes if len(e) * system.period >= LONG_EPISODE]
-    short = [e for e in episodes if len(e) * system.period < LONG_EPISODE]
-    short.sort(key=lambda e: len(e) >= context + SHORTEST_HORIZON)  # Scraps between gaps go first.
-    if len(short) >= 1 / HELD_OUT or (len(short) > 1 and not long and len(short[-1]) >= window):
-        count = max(1, round(HELD_OUT * len(short)))
-        training, held_out = short[:-count], short[-count:]
-    elif long:
-        training, held_out = short, []
-    else:
-        training, held_out = sorted(short, key=len), []
-        long = [training.pop()]
-    for episode in long:
-        block = max(round(HELD_OUT * len(episode)), min(2 * window, len(episode) // 3), 2)
-        first = (len(episode) - block) // 2  # A sweep's extremes, at its ends, are trained on.
-        training += [episode[:first], episode[first + block :]]
-        held_out.append(episode[first : first + block])
-    return training, held_out
 
 
 def _choose_kind(system: System, kind: str | None, degree: int | None, start: Model | None) -> str:
@@ -103,7 +72,7 @@ def _choose_kind(system: System, kind: str | None, degree: int | None, start: Mo
     kind = start.kind if start else kind or ("poly" if degree else default)
     if kind not in KINDS:
         raise unknown("kind of model", kind, KINDS)
-    if degree is not None and (KINDS[kind].dynamics is not Polynomial or degree < 1):
+    if degree is not None and (KINDS[kind].dynamics != KINDS["poly"].dynamics or degree < 1):
         raise InputError("--degree takes 1 or more, and is for the kinds poly and sparse.")
     if kind == "servo" and not system.is_arm:
         raise InputError(f"The servo kind needs position goals, and {system.name} has none.")

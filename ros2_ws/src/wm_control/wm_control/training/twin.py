@@ -11,7 +11,7 @@ from wm_control.logs.episode import Episode
 from wm_control.logs.health import check_health
 from wm_control.models.simulator import ArmSimulator
 from wm_control.training.job import Job
-from wm_control.training.train import split
+from wm_control.training.split import split
 from wm_sim.so101 import Build
 
 # Each one's lowest and highest value.
@@ -67,9 +67,8 @@ def fit_twin(
         here, steps = residuals(shares), np.diag(np.where(shares > 0.5, -PROBE, PROBE))
         return np.transpose([(residuals(shares + step) - here) / step.sum() for step in steps])
 
-    start = ((np.array([getattr(first, name) for name in RANGES]) - low) / (high - low)).clip(
-        0.1, 0.9
-    )
+    data_sheet = np.array([getattr(first, name) for name in RANGES])
+    start = np.clip((data_sheet - low) / (high - low), 0.1, 0.9)
     with bar:
         result = least_squares(
             residuals, start, jacobian, (0, 1), loss="soft_l1", f_scale=KNEE, max_nfev=ITERATIONS

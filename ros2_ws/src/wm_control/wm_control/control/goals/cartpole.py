@@ -71,9 +71,8 @@ def corridor(system: System, argument: str) -> Goal:
 
 def waypoints(system: System, argument: str) -> Goal:
     form = "waypoints:1.0@0,-1.0@2, each a target in m @ a time in s"
-    targets, times = np.transpose(
-        [numbers(p.replace("@", ","), 2, form) for p in argument.split(",")]
-    )
+    pairs = [numbers(pair.replace("@", ","), 2, form) for pair in argument.split(",")]
+    targets, times = np.transpose(pairs)
     if (np.diff(times) <= 0).any():
         raise InputError("Their times must increase.")
     return Drive(system, times, targets)

@@ -5,6 +5,7 @@ from numba import njit
 
 from wm_control.arrays import JIT, Array
 from wm_control.control.goals.goal import Goal, numbers
+from wm_control.control.goals.tracking import Tracking
 from wm_control.errors import InputError
 from wm_control.safety.guard import Guard
 from wm_control.safety.kinematics import tips
@@ -18,25 +19,6 @@ WRIST_BENDS = (0.0, 0.6, -0.6, 1.2)  # rad from the ready pose, to try in turn
 SINES, SINES_SECONDS, SINES_SPEED = 4, 20.0, 0.6  # a joint; s; rad/s RMS
 SINES_HEADROOM = 1.1  # Commands lead a path, and so move faster than it.
 CIRCLE_CENTRE, CIRCLE_RADIUS, CIRCLE_SECONDS, CIRCLE_LAPS = (0.28, 0.0, 0.18), 0.05, 3.0, 3
-
-
-class Tracking(Goal):
-    """Be where `target` says. The grippers' targets go straight to their servos."""
-
-    def __init__(self, system: System) -> None:
-        self.system = system
-        self._joints = np.flatnonzero(~system.grippers)
-        self.residuals = self._residuals
-
-    def target(self, times: Array) -> Array:
-        raise NotImplementedError
-
-    def _residuals(self, observations: Array, actions: Array, times: Array) -> Array:
-        misses = observations.transpose(1, 2, 0) - self.target(times)[..., None]
-        return misses.take(self._joints, axis=1).reshape(-1, len(observations)).T
-
-    def error(self, observation: Array, time: float) -> Array | None:
-        return (observation - self.target(np.array([time]))[0])[self._joints]
 
 
 class Path(Tracking):
@@ -75,9 +57,8 @@ def _between(poses: Array, times: Array, first: float, period: float) -> Array:
         place = min(max((times[t] - first) / period, 0.0), len(poses) - 1.0)
         before = min(int(place), len(poses) - 2)
         for j in range(poses.shape[1]):
-            result[t, j] = poses[before, j] + (place - before) * (
-                poses[before + 1, j] - poses[before, j]
-            )
+            step = poses[before + 1, j] - poses[before, j]
+            result[t, j] = poses[before, j] + (place - before) * step
     return result
 
 
@@ -118,13 +99,8 @@ def point(system: System, argument: str) -> Path:
 def circle(system: System, argument: str) -> Path:
     """Upright, facing the base."""
     numbers(argument, 0, "circle")
-    angle = (
-        2
-        * np.pi
-        / CIRCLE_SECONDS
-        * system.period
-        * np.arange(system.steps(CIRCLE_SECONDS * CIRCLE_LAPS) + 1)
-    )
+    times = system.period * np.arange(system.steps(CIRCLE_SECONDS * CIRCLE_LAPS) + 1)
+    angle = 2 * np.pi * times / CIRCLE_SECONDS
     offsets = np.column_stack([0 * angle, np.sin(angle), np.cos(angle)])
     return tip_path(system, CIRCLE_CENTRE + CIRCLE_RADIUS * offsets)
 
@@ -140,8 +116,7 @@ def sines(system: System, argument: str) -> Path:
         rates = 2 * np.pi * rng.uniform(0.1, 1.0, (SINES, len(centre)))
         waves = np.sin(times[:, None, None] * rates + rng.uniform(0, 2 * np.pi, rates.shape))
         poses = centre + fade * waves.sum(axis=1) * speed / np.sqrt((rates**2).sum(axis=0) / 2)
-        if not guard.objection(times[::2] / SINES_HEADROOM, poses[::2]) and not guard.objection(
-            times, poses
-        ):
+        hurried = times[::2] / SINES_HEADROOM, poses[::2]
+        if not (guard.objection(*hurried) or guard.objection(times, poses)):
             return Path(system, poses, sets_gripper=False)
     raise InputError("No such path fits within this arm's limits. Give one with --follow.")

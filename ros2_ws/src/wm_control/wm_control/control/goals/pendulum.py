@@ -15,11 +15,8 @@ class SwingUp(Goal):
         numbers(argument, 0, "swing_up")
 
     def __call__(self, observations: Array, actions: Array, times: Array) -> Array:
-        angle, speed, torque = (
-            wrap(observations[..., 0] - np.pi),
-            observations[..., 1],
-            actions[..., 0],
-        )
+        angle = wrap(observations[..., 0] - np.pi)
+        speed, torque = observations[..., 1], actions[..., 0]
         return (angle**2 + SPEED_WEIGHT * speed**2 + TORQUE_WEIGHT * torque**2).sum(axis=1)
 
     def begin(self, observation: Array, time: float) -> None:

@@ -1,29 +1,31 @@
 """Goals by name: `name`, `name:argument`, or `file.py:function`."""
 
-from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from wm_control.control.goals import cartpole, paths, pendulum, stream
-from wm_control.control.goals.goal import Goal, UsersGoal, load_function
+from wm_control.control.goals.goal import Goal
+from wm_control.control.goals.users import UsersGoal, load_function
 from wm_control.errors import InputError, unknown
 from wm_control.system import System
 
-# By the system's `robot`; every arm has those of "arm".
-GOALS: dict[str, dict[str, Callable[[System, str], Goal]]] = {
+# By the system's `robot`; every arm has those of "arm". Each takes the system and the argument.
+GOALS = {
     "arm": {
-        "joints": paths.joints,
-        "reach": paths.point,
-        "sines": paths.sines,
-        "circle": paths.circle,
-        "stream": stream.Stream,
+        "joints": "wm_control.control.goals.paths:joints",
+        "reach": "wm_control.control.goals.paths:point",
+        "sines": "wm_control.control.goals.paths:sines",
+        "circle": "wm_control.control.goals.paths:circle",
+        "stream": "wm_control.control.goals.stream:Stream",
     },
-    "pendulum": {"swing_up": pendulum.SwingUp},
+    "pendulum": {
+        "swing_up": "wm_control.control.goals.pendulum:SwingUp",
+    },
     "cartpole": {
-        "balance": cartpole.balance,
-        "park": cartpole.park,
-        "corridor": cartpole.corridor,
-        "waypoints": cartpole.waypoints,
+        "balance": "wm_control.control.goals.cartpole:balance",
+        "park": "wm_control.control.goals.cartpole:park",
+        "corridor": "wm_control.control.goals.cartpole:corridor",
+        "waypoints": "wm_control.control.goals.cartpole:waypoints",
     },
 }
 
@@ -43,6 +45,6 @@ def make_goal(goal: Any, system: System) -> Goal:
     if name not in choices:
         raise unknown(f"goal for {system.name},", name, [*choices, "my_goals.py:function"])
     try:
-        return choices[name](system, argument)
+        return resolve_name(choices[name])(system, argument)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error

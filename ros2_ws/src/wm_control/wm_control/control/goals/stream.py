@@ -6,7 +6,7 @@ import numpy as np
 
 from wm_control.arrays import Array
 from wm_control.control.goals.goal import numbers
-from wm_control.control.goals.paths import Tracking
+from wm_control.control.goals.tracking import Tracking
 from wm_control.errors import InputError
 from wm_control.safety.guard import Guard
 from wm_control.safety.reach import reach
@@ -41,10 +41,8 @@ class Stream(Tracking):
             self._recent.clear()
             self._offset = before - pose
         else:  # The blend shrinks with each target, so it too stops when they do.
-            size, step = (
-                np.abs(self._offset).max(),
-                (time - self._time) * self.system.limits.transit_speed,
-            )
+            size = np.abs(self._offset).max()
+            step = (time - self._time) * self.system.limits.transit_speed
             self._offset = self._offset * max(0.0, 1 - step / max(size, 1e-9))
         self._recent.append((time, pose))
         while len(self._recent) > 3 and self._recent[0][0] < time - MEMORY:

@@ -1,6 +1,5 @@
 """One period's planning problem, as an optimiser sees it. Candidates are (H, n_act, K)."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ from numba import njit
 from wm_control.arrays import JIT, Array
 from wm_control.control.goals.goal import Goal
 from wm_control.models.dynamics import Dynamics
-from wm_control.system import Planning, System
+from wm_control.system import System
 
 SMOOTHING = 1.0  # rad of tracking error that cost as much as 1 rad of change in a goal's step
 STILLNESS = 5.0  # the same for 1 rad of a goal's step, on a joint that is meant to stand still
@@ -28,6 +27,11 @@ class Problem:
     response: Array | None  # an arm's, (J, H, H)
     still: Array  # (n_act,) whether each joint's target stands still
     caution: float  # cost of each unit of an ensemble's mean spread
+
+    @property
+    def slopes(self) -> bytes | None:
+        """Equal for problems of one goal whose residuals have one Jacobian; None if it varies."""
+        return self.still.tobytes() if self.goal.is_linear and self.response is not None else None
 
     def predict(self, candidates: Array) -> Array:
         state = self.state.repeat(candidates.shape[2], axis=1)
@@ -50,18 +54,16 @@ class Problem:
     def residuals(self, candidates: Array) -> Array:
         """(R, K), whose squares add up to the cost, for candidates that lie close to the first."""
         assert self.goal.residuals
-        if self.response is None:
+        if self.response is None or candidates.shape[2] == 1:
             outputs = self.predict(candidates)
         else:  # An arm needs only one rollout.
             changes = self.response @ (candidates - candidates[..., :1]).swapaxes(0, 1)
             outputs = self.predict(candidates[..., :1])[:, : len(changes)] + changes.swapaxes(0, 1)
         residuals = self.goal.residuals(*self._for_goal(outputs, candidates))
         residuals = residuals.reshape(len(residuals), -1).T
-        return (
-            np.concatenate([residuals, _roughness(candidates, self.sent, self.still)])
-            if self.system.is_arm
-            else residuals
-        )
+        if self.system.is_arm:
+            return np.concatenate([residuals, _roughness(candidates, self.sent, self.still)])
+        return residuals
 
     def _for_goal(self, outputs: Array, candidates: Array) -> tuple[Array, Array, Array]:
         observations = outputs[:, : len(self.system.observations)]
@@ -72,34 +74,14 @@ class Problem:
 def _roughness(candidates: Array, sent: Array, still: Array) -> Array:
     """Residuals (2 · H · J, K) of each goal's change of step, and of a still one's step."""
     horizon, joints, count = candidates.shape
-    residuals = np.empty((2, horizon, joints, count))
+    residuals, last, step = np.empty((2, horizon, joints, count)), np.empty(count), np.empty(count)
     for j in range(joints):
-        weight, last, step = (
-            STILLNESS * still[j],
-            np.full(count, sent[-1, j]),
-            np.full(count, sent[-1, j] - sent[0, j]),
-        )
+        weight = STILLNESS * still[j]
+        last[:], step[:] = sent[-1, j], sent[-1, j] - sent[0, j]
         for t in range(horizon):
             for k in range(count):
                 change = candidates[t, j, k] - last[k]
-                residuals[0, t, j, k], residuals[1, t, j, k] = (
-                    SMOOTHING * (change - step[k]),
-                    weight * change,
-                )
+                residuals[0, t, j, k] = SMOOTHING * (change - step[k])
+                residuals[1, t, j, k] = weight * change
                 last[k], step[k] = candidates[t, j, k], change
     return residuals.reshape(-1, count)
-
-
-class Optimizer(ABC):
-    def __init__(self, system: System, settings: Planning, horizon: int) -> None:
-        self.system, self.settings = system, settings
-        # Plans change along straight lines between a few knots, which lie closer at the start.
-        knots = np.linspace(0, 1, min(settings.knots, horizon)) ** 1.5 * (horizon - 1)
-        hats = [np.interp(np.arange(horizon), knots, row) for row in np.eye(len(knots))]
-        self.basis = np.column_stack(hats)  # (H, knots)
-        # The size of a large change to each action. Grippers are not planned.
-        self.scale = settings.noise * np.ptp(system.bounds, axis=0) * ~system.grippers
-
-    @abstractmethod
-    def improve(self, plan: Array, problem: Problem, rng: np.random.Generator) -> Array:
-        """A better plan (H, n_act)."""

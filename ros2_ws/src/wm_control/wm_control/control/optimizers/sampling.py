@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 
 from wm_control.arrays import JIT, Array
-from wm_control.control.optimizers.problem import Optimizer, Problem
+from wm_control.control.optimizers.optimizer import Optimizer
+from wm_control.control.optimizers.problem import Problem
 from wm_control.errors import InputError
 from wm_control.safety.bounds import nearest_allowed
 from wm_control.system import Planning, System
@@ -111,9 +112,8 @@ class RandomShooting(Shooting):
         knots, (low, high) = self.basis.shape[1], self.system.bounds
         values = rng.uniform(low, high, (knots, self.settings.samples, plan.shape[1]))
         held = nearest_allowed(self.system, values)[np.arange(len(plan)) * knots // len(plan)]
-        return np.ascontiguousarray(
-            np.where(self.system.grippers, plan[:, None], held).swapaxes(1, 2)
-        )
+        candidates = np.where(self.system.grippers, plan[:, None], held)
+        return np.ascontiguousarray(candidates.swapaxes(1, 2))
 
 
 def _elite_cost(costs: Array) -> Array:
