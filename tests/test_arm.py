@@ -18,10 +18,9 @@ from wm_control.control.mpc import Mpc
 from wm_control.logs.records import RunInfo
 from wm_control.models.table import AT_GOAL
 from wm_control.plants.feetech.arm import FeetechArm
-from wm_control.robots.calibration import TICK
 from wm_control.robots.origin import Origin
 from wm_control.run import Run
-from wm_control.system import Servo
+from wm_control.system import TICK, Servo
 
 pytestmark = pytest.mark.realtime
 SO101 = wm.load_system("so101")

@@ -150,6 +150,14 @@ def test_cartpole_in_gymnasium(cartpole_model, goal, limit):
     assert errors.mean() <= limit
 
 
+def test_a_horizon_that_most_candidates_fall_within_still_balances(cartpole_model):
+    env, controller = gymnasium.make("CartPole-v1"), wm.Controller(cartpole_model, horizon=50)
+    state, _ = env.reset(seed=1)
+    for _ in range(200):
+        state, _, terminated, _, _ = env.step(int(controller.act(state[[0, 2]])[0] > 0))
+        assert not terminated
+
+
 def test_a_goal_changes_in_mid_run_and_a_refused_one_changes_nothing(cartpole_model):
     env, controller = gymnasium.make("CartPole-v1"), wm.Controller(cartpole_model, "park:1.0")
     state, _ = env.reset(seed=2)
@@ -213,6 +221,17 @@ def test_a_users_cost_moves_the_arm_within_the_guards_limits(arm_model):
 @pytest.mark.parametrize("optimizer", ["shooting", "cem", "mppi"])
 def test_the_samplers_follow_a_path_too(arm_model, optimizer):
     assert rms(Arm(arm_model, "sines", optimizer=optimizer).run(5)[0][100:]) < 0.01
+
+
+def test_keeping_gauss_newtons_gain_changes_no_command(arm_model):
+    """The path starts with a pause, so the joints that are meant to stand still change."""
+    kept, fresh = sines(arm_model.system, "1"), sines(arm_model.system, "1")
+    fresh.is_linear = False
+    plans = []
+    for path in (kept, fresh):
+        controller = wm.Controller(arm_model, path, delay=1)
+        plans.append([controller.act(pose) for pose in kept.poses[:150]])
+    np.testing.assert_allclose(*plans, atol=1e-5)
 
 
 def test_a_payload_is_corrected_for(arm_model):

@@ -12,7 +12,7 @@ from helpers import ROOT, cli, fast_log, write_csv
 from wm_control.logs.windows import Windows
 from wm_control.models.table import AT_GOAL, LINEAR, STILL
 from wm_control.training import twin as twin_fitting
-from wm_control.training.train import split
+from wm_control.training.split import split
 
 
 def test_the_arms_model_beats_every_baseline(arm_model):

@@ -16,7 +16,8 @@ from rosbags.typesys import Stores, get_typestore
 import wm_control as wm
 from helpers import Wm, cli, write_csv
 from wm_control.logs import episode as episode_module
-from wm_control.robots.calibration import GRIPPER_CLOSED, JOINTS, TICK
+from wm_control.robots.calibration import GRIPPER_CLOSED, JOINTS
+from wm_control.system import TICK
 from wm_sim.emulator.bench import Bench
 from wm_sim.so101 import Build
 

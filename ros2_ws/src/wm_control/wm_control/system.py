@@ -14,6 +14,7 @@ from wm_control.settings import Settings, convert, merge, read_yaml
 
 CONFIG = Path(__file__).parent / "config"
 SHIPPED = ("so101", "pendulum", "cartpole")
+TICK = 2 * np.pi / 4096  # rad, a servo's resolution
 PERIOD_TOLERANCE = 0.02  # Periods this close, relatively, are equal.
 
 Number = Annotated[float, Meta(ge=-1e9, le=1e9)]  # The bounds also refuse NaN.
@@ -101,6 +102,11 @@ class Servo(Settings, frozen=True):
     acceleration: Annotated[int, Meta(ge=1, le=254)] = 254
     speed: Annotated[float, Meta(gt=0.1, le=5)] = 2.5
     torque: Positive = 1.7
+
+    @property
+    def ramp_acceleration(self) -> float:
+        """In rad/s². The register counts hundreds of ticks/s²."""
+        return self.acceleration * 100 * TICK
 
 
 class Response(Settings, frozen=True):

@@ -74,9 +74,7 @@ class So101(Twin):
         self.reset(np.random.default_rng(0))
 
     def reset(self, rng: np.random.Generator, *, exploring: bool = False) -> None:
-        mujoco.mj_resetData(self.model, self.data)
-        self._in_flight.clear()
-        self._until = 0.0
+        self._restart_clock()
         self.servos["enabled"] = False
         self.data.qpos[MOTOR] = self.build.start
         for _ in range(100):  # Ease out of any overlap with the table, without being thrown.
@@ -86,18 +84,17 @@ class So101(Twin):
 
     def place(self, angles: Array, speeds: Array, goals: Array) -> None:
         """Put the arm in mid-motion, with torque on."""
+        self._restart_clock()
+        self.data.qpos[MOTOR], self.data.qvel[MOTOR] = angles, speeds
+        servos = self.servos
+        servos["enabled"], servos["goal"] = True, goals
+        servos["ramp"], servos["ramp_speed"] = goals, speeds
+        servos["errors"] = ((goals - angles) / TICK)[:, None]
+
+    def _restart_clock(self) -> None:
         mujoco.mj_resetData(self.model, self.data)
         self._in_flight.clear()
         self._until = 0.0
-        self.data.qpos[MOTOR], self.data.qvel[MOTOR] = angles, speeds
-        servos = self.servos
-        servos["enabled"], servos["goal"], servos["ramp"], servos["ramp_speed"] = (
-            True,
-            goals,
-            goals,
-            speeds,
-        )
-        servos["errors"] = ((goals - angles) / TICK)[:, None]
 
     def observe(self) -> Array:
         return np.rint((self.angles + self.servos["zero"]) / TICK) * TICK

@@ -29,7 +29,17 @@ def main() -> None:
 
 
 for _command in (
-    *(demo.demo, move.log, learn.inspect, learn.train, learn.validate, move.control, move.compare),
-    *(learn.fit_twin, arm.doctor, arm.park, arm.release, arm.emulate),
+    demo.demo,
+    move.log,
+    learn.inspect,
+    learn.train,
+    learn.validate,
+    move.control,
+    move.compare,
+    learn.fit_twin,
+    arm.doctor,
+    arm.park,
+    arm.release,
+    arm.emulate,
 ):
     main.add_command(_command)

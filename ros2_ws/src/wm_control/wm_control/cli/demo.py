@@ -36,12 +36,9 @@ def demo(system: str, fast: bool, view: bool) -> None:
     described, folder, venue = load_system(system), Path(new_folder("demo")), Venue(fast=fast)
     logs, model_file = folder / "logs", folder / "model.safetensors"
 
-    heading(
-        f"1. Log {described.name} in random motion: {LIVE_SECONDS:g} s live, the rest with --fast"
-    )
-    must_finish(
-        execute(Run(system, out=str(logs / "live"), duration=LIVE_SECONDS, view=view), venue)
-    )
+    heading(f"1. Log {described.name} in random motion: {LIVE_SECONDS:g} s live, the rest --fast")
+    live = Run(system, out=str(logs / "live"), duration=LIVE_SECONDS, view=view)
+    must_finish(execute(live, venue))
     seconds, episodes = (LOG_SECONDS - LIVE_SECONDS, 0) if described.is_arm else (0, EPISODES)
     rest = Run(system, out=str(logs / "fast"), duration=seconds, episodes=episodes, seed=1)
     must_finish(execute(rest, Venue(fast=True)))
@@ -54,9 +51,8 @@ def demo(system: str, fast: bool, view: bool) -> None:
 
     if described.is_arm:
         heading("3. Follow a new path: straight to the servos with --fast, then live under MPC")
-        compare_runs(
-            Run(model=str(model_file), duration=PATH_SECONDS, view=view), venue, Venue(fast=True)
-        )
+        run = Run(model=str(model_file), duration=PATH_SECONDS, view=view)
+        compare_runs(run, venue, Venue(fast=True))
     else:
         heading(f"3. Control it: {described.planner.goal}")
         print(must_finish(execute(Run(model=str(model_file), view=view), venue)).summary)

@@ -37,9 +37,8 @@ def _split(given: dict[str, Any]) -> tuple[Run, "Venue"]:
     from wm_control.cli.runner import Venue
 
     venue = Venue(**{field.name: given.pop(field.name) for field in fields(Venue)})
-    return Run(
-        confirmed=given.pop("yes"), **{k: v for k, v in given.items() if v is not None}
-    ), venue
+    given["confirmed"] = given.pop("yes")
+    return Run(**{name: value for name, value in given.items() if value is not None}), venue
 
 
 def must_finish(outcome: "Outcome") -> "Outcome":
@@ -69,11 +68,8 @@ def log(**given: Any) -> None:
     if not run.out or (run.duration and run.episodes):
         raise InputError("Give --out a folder, and at most one of --duration and --episodes.")
     outcome = execute(run, venue)
-    if (
-        not outcome.status
-        and venue.side != "planner"
-        and (episodes := read_log(run.out, run.system))
-    ):
+    logged_here = not outcome.status and venue.side != "planner"
+    if logged_here and (episodes := read_log(run.out, run.system)):
         print(assess(episodes))
     sys.exit(outcome.status)
 
@@ -111,9 +107,8 @@ def compare_runs(run: Run, venue: "Venue", baseline: "Venue", *, as_json: bool =
 
     from wm_control.cli.runner import execute
 
-    direct = must_finish(
-        execute(replace(run, baseline=True, view=run.view and not baseline.fast), baseline)
-    ).summary
+    unplanned = replace(run, baseline=True, view=run.view and not baseline.fast)
+    direct = must_finish(execute(unplanned, baseline)).summary
     planned = must_finish(execute(replace(run, confirmed=True), venue)).summary
     if not (direct and planned and direct.tracking_error and planned.tracking_error):
         raise InputError("The run ended before the path began. Give it a longer --duration.")

@@ -12,7 +12,7 @@ import numpy as np
 from wm_control.arrays import Array
 from wm_control.control.policy import Policy
 from wm_control.errors import InputError
-from wm_control.safety.clearance import Scene, path_margins, settled
+from wm_control.safety.clearance import HAZARDS, Scene, path_margins, settled
 from wm_control.safety.kinematics import tips
 from wm_control.safety.transit import ease
 from wm_control.system import System
@@ -30,9 +30,8 @@ class ArmExplorer(Policy):
         self._system, self._rng = system, np.random.default_rng(seed)
         self._scene, self._solid = Scene.of(system, system.exploration.tip), Scene.of(system)
         self._speed = min(system.exploration.speed, 0.8 * system.limits.speed)
-        self._bounds = system.bounds + np.outer(
-            [1, -1], GRIPPER_OPEN * np.ptp(system.bounds, axis=0) * system.grippers
-        )
+        inset = GRIPPER_OPEN * np.ptp(system.bounds, axis=0) * system.grippers
+        self._bounds = system.bounds + np.array([inset, -inset])
         # Every combination of wrong zeros, less the roll's and the grippers', which move little.
         joints, wrong = len(system.actions), max(self._scene.chain.tip_frame - 1, 0)
         corners = np.reshape(list(product((-1.0, 1.0), repeat=wrong)), (2**wrong, wrong))
@@ -49,11 +48,10 @@ class ArmExplorer(Policy):
 
     def plan(self, time: float, observation: Array, applied: Array | None) -> Array:
         # By calls and not by time: after a skipped period it goes on from where it was.
-        self._queue = (
-            self._queue[1:]
-            if len(self._queue)
-            else np.array([observation if applied is None else applied])
-        )
+        if len(self._queue):
+            self._queue = self._queue[1:]
+        else:
+            self._queue = np.array([observation if applied is None else applied])
         while len(self._queue) < LOOKAHEAD:
             self._queue = np.vstack([self._queue, self._phrase(self._queue[-1])])
         return self._queue[:LOOKAHEAD]
@@ -71,10 +69,8 @@ class ArmExplorer(Policy):
     def _allowed(self, poses: Array) -> bool:
         system, steps = self._system, np.abs(np.diff(poses, axis=0)).max(axis=1)
         moves = np.linalg.norm(np.diff(tips(self._scene.chain, poses), axis=0), axis=1)
-        if (
-            steps.max() > self._speed * system.period
-            or moves.max() > 0.95 * system.limits.tip_speed * system.period
-        ):
+        speed, tip_speed = steps.max() / system.period, moves.max() / system.period
+        if speed > self._speed or tip_speed > 0.95 * system.limits.tip_speed:
             return False
         marks = np.flatnonzero(np.diff(np.cumsum(steps) // CHECK_EVERY)) + 2
         margins = self._margins(poses[[0, *marks, -1]])
@@ -84,13 +80,10 @@ class ArmExplorer(Policy):
         """The least of each margin, (N, hazards), wherever these goals could take the arm."""
         payload = self._system.limits.largest_payload
         sagged = np.array([settled(self._scene, goal, payload) for goal in goals])
-        wrong = (np.stack([goals, sagged])[:, None] + self._errors[:, None]).reshape(
-            -1, goals.shape[1]
-        )
-        solid = path_margins(self._solid, wrong).reshape(-1, len(goals), 4).min(axis=0)
-        solid[:, 1] += (
-            self._solid.clearance + 0.01
-        )  # The spheres are generous, and so is the error.
+        wrong = np.stack([goals, sagged])[:, None] + self._errors[:, None]
+        solid = path_margins(self._solid, wrong.reshape(-1, goals.shape[1]))
+        solid = solid.reshape(-1, len(goals), len(HAZARDS)).min(axis=0)
+        solid[:, 1] += self._solid.clearance + 0.01  # The spheres are generous, as is the error.
         nominal = np.minimum(path_margins(self._scene, goals), path_margins(self._scene, sagged))
         strength = MOST_SAG - np.abs(sagged - goals).max(axis=1, keepdims=True)
         return np.hstack([solid[:, :3], nominal - 0.002, strength])
@@ -123,9 +116,8 @@ class ArmExplorer(Policy):
     def _steps(self, start: Array, size: float) -> Array:
         """Small steps and pauses, which show friction and backlash."""
         shape = len(self._times(self._rng.uniform(0.8, 1.5))), len(start)
-        steps = self._rng.uniform(-1, 1, shape) * (
-            self._rng.random(shape) < 6 * self._system.period
-        )
+        steps = self._rng.uniform(-1, 1, shape)
+        steps *= self._rng.random(shape) < 6 * self._system.period  # about six a second
         return np.cumsum(steps, axis=0) * 0.8 * size * self._speed * self._system.period
 
     def _hold(self, start: Array, size: float) -> Array:

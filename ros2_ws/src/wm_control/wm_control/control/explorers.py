@@ -25,9 +25,8 @@ class UniformExplorer(Policy):
     def plan(self, time: float, observation: Array, applied: Array | None) -> Array:
         self._queue = self._queue[1:]
         if not len(self._queue):
-            action = nearest_allowed(
-                self._system, np.array(self._rng.uniform(*self._system.bounds))
-            )
+            drawn = np.array(self._rng.uniform(*self._system.bounds))
+            action = nearest_allowed(self._system, drawn)
             self._queue = np.tile(action, (self._system.exploration.hold, 1))
         return self._queue
 

@@ -29,8 +29,9 @@ class Mpc(Policy):
         if not self.name or (run.follow and run.goal):
             raise InputError("Give one of --goal and --follow.")
         budget = run.budget / 1e3 or (info.system.period / 2 if timed else None)
-        self.controller = (Direct if run.baseline else Controller)(
-            model, self._first_goal(), seed=run.seed, budget=budget, delay=delay, system=info.system
+        kind, goal = Direct if run.baseline else Controller, self._first_goal()
+        self.controller = kind(
+            model, goal, seed=run.seed, budget=budget, delay=delay, system=info.system
         )
         ahead = self.controller.estimator.check_steps * model.period
         self._held_out_error = model.table.rmse(ahead) if model.table else None

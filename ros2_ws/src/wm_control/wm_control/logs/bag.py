@@ -11,7 +11,7 @@ import numpy as np
 
 from wm_control.arrays import Array
 from wm_control.errors import InputError
-from wm_control.logs.bag_messages import Message, cdr_of, read_messages, storage_files
+from wm_control.logs.bag_messages import Message, read_messages, storage_files
 from wm_control.logs.episode import Episode
 from wm_control.logs.foreign_bag import read_foreign
 from wm_control.logs.options import LogOptions, Mismatch
@@ -65,7 +65,7 @@ def read(path: Path, system: System, options: LogOptions) -> list[Episode]:
 
 class _Stream:
     def __init__(self, layout: Layout) -> None:
-        self._decoder = Decoder(cdr_of(JOINT_STATE), layout.pick)
+        self._decoder = Decoder(JOINT_STATE, layout.pick)
         self.stamps, self._values = array("q"), array("d")
 
     def add(self, raw: bytes) -> None:

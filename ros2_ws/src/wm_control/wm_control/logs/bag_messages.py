@@ -1,6 +1,5 @@
 """The messages in a rosbag2: finished or not, with or without its metadata.yaml."""
 
-import functools
 import re
 import struct
 import warnings
@@ -13,13 +12,10 @@ import zstandard
 from mcap.exceptions import McapError
 from mcap.reader import NonSeekingReader
 from rosbags.rosbag2 import Reader, ReaderError
-from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_typestore
-from rosbags.typesys.store import Typestore
 
 from wm_control.errors import InputError
+from wm_control.logs import cdr
 from wm_control.logs.episode import check_size
-from wm_control.logs.stencil import Cdr
 from wm_control.logs.wire import ARRAY, JOINT_STATE, STRING, TRAJECTORY
 
 KINDS = (JOINT_STATE, TRAJECTORY, ARRAY, STRING)
@@ -35,22 +31,7 @@ class Message(NamedTuple):
 
     @property
     def content(self) -> Any:
-        return cdr_of(self.kind).deserialize(self.raw)
-
-
-@functools.cache
-def typestore() -> Typestore:
-    return get_typestore(Stores.ROS2_JAZZY)
-
-
-def cdr_of(kind: str) -> Cdr:
-    def deserialize(raw: bytes) -> Any:
-        try:
-            return typestore().deserialize_cdr(raw, kind)
-        except SerdeError as error:
-            raise _damaged(error) from error
-
-    return Cdr(lambda message: bytes(typestore().serialize_cdr(message, kind)), deserialize)
+        return cdr.deserialize(self.raw, self.kind)
 
 
 def storage_files(path: Path) -> list[Path]:
@@ -69,11 +50,7 @@ def read_messages(path: Path) -> Iterator[Message]:
         for part in [path] if described else files:
             yield from _salvage(part) if part in unfinished else _read(part)
     except (ReaderError, apsw.Error, zstandard.ZstdError) as error:
-        raise _damaged(error) from error
-
-
-def _damaged(error: Exception) -> InputError:
-    return InputError(f"This bag is damaged ({str(error)[:160].rstrip('.')}).")
+        raise InputError(f"This bag is damaged ({str(error)[:160].rstrip('.')}).") from error
 
 
 def _is_finished(file: Path) -> bool:

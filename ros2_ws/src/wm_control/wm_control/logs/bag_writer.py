@@ -5,14 +5,13 @@ from collections import Counter
 from pathlib import Path
 
 import msgspec
-import numpy as np
 import yaml
 from mcap.writer import Writer
 
 from wm_control.errors import Fault, InputError
-from wm_control.logs.bag_messages import cdr_of, typestore
+from wm_control.logs import cdr
 from wm_control.logs.records import Event, RunInfo, Sample
-from wm_control.logs.stencil import Stencil
+from wm_control.logs.stencil import joint_stencil
 from wm_control.logs.wire import COMMANDS, EVENTS, JOINT_STATE, RUN_INFO, STATES, STRING, Layout
 from wm_control.settings import naming
 
@@ -35,8 +34,8 @@ class BagWriter:
         with naming(folder):
             folder.mkdir(parents=True, exist_ok=True)
             self._file = self._path.open("xb")
-        self._states = _stencil(Layout.of_states(info.system))
-        self._commands = _stencil(Layout.of_commands(info.system))
+        self._states = joint_stencil(Layout.of_states(info.system))
+        self._commands = joint_stencil(Layout.of_commands(info.system))
         self._writer = Writer(self._file)
         self._writer.start(profile="ros2")
         self._channels = _register_channels(self._writer)
@@ -89,8 +88,8 @@ class BagWriter:
         return Fault(f"{self._path}: {error.strerror}. The log so far is kept; make room for more.")
 
     def _write_json(self, topic: str, stamp: int, record: msgspec.Struct) -> None:
-        message = typestore().types[STRING](msgspec.json.encode(record).decode())
-        self.write_serialized(topic, stamp, cdr_of(STRING).serialize(message))
+        message = cdr.new(STRING, msgspec.json.encode(record).decode())
+        self.write_serialized(topic, stamp, cdr.serialize(message))
 
     def _metadata(self) -> dict:
         topics = [
@@ -101,7 +100,7 @@ class BagWriter:
                     "type": kind,
                     "serialization_format": "cdr",
                     "offered_qos_profiles": "",
-                    "type_description_hash": typestore().hash_rihs01(kind),
+                    "type_description_hash": cdr.typestore().hash_rihs01(kind),
                 },
             }
             for topic, kind in TYPES.items()
@@ -133,18 +132,10 @@ class BagWriter:
 def _register_channels(writer: Writer) -> dict[str, int]:
     schemas = {}
     for kind in (JOINT_STATE, STRING):
-        definition, _ = typestore().generate_msgdef(kind, ros_version=2)
+        definition, _ = cdr.typestore().generate_msgdef(kind, ros_version=2)
         schemas[kind] = writer.register_schema(kind, "ros2msg", definition.encode())
     qos = {"offered_qos_profiles": ""}
     return {
         topic: writer.register_channel(f"/{topic}", "cdr", schemas[kind], qos)
         for topic, kind in TYPES.items()
     }
-
-
-def _stencil(layout: Layout) -> Stencil:
-    types, cdr = typestore().types, cdr_of(JOINT_STATE)
-    header = types["std_msgs/msg/Header"](types["builtin_interfaces/msg/Time"](0, 0), "")
-    fields = {field: np.array(blanks) for field, blanks in layout.blank_fields().items()}
-    sample = cdr.serialize(types[JOINT_STATE](header, layout.names, **fields))
-    return Stencil(sample, cdr, layout.pick)

@@ -10,7 +10,7 @@ import numpy as np
 
 from wm_control.arrays import Array
 from wm_control.errors import InputError, unknown
-from wm_control.logs.bag_messages import Message, cdr_of
+from wm_control.logs.bag_messages import Message
 from wm_control.logs.episode import GAP, Episode, check_size
 from wm_control.logs.options import LogOptions, Mismatch, find_joints, in_radians
 from wm_control.logs.stencil import Decoder
@@ -29,7 +29,7 @@ class _Topic:
         self.stamps = array("q")  # ns; 0 where there is none
         self.values = array("d")
         self.mismatch: Mismatch | None = None
-        self._decoder = Decoder(cdr_of(kind), lambda m: layout.pick(m, self._our_names(m.name)))
+        self._decoder = Decoder(kind, lambda m: layout.pick(m, self._our_names(m.name)))
 
     def add(self, message: Message) -> None:
         try:
@@ -83,9 +83,7 @@ def _renamed(theirs: tuple[str, ...], ours: tuple[str, ...], arm: str | None) ->
 def read_foreign(messages: Iterable[Message], system: System, options: LogOptions) -> Episode:
     topics: dict[str, _Topic] = {}
     states: list[str] = []
-    state_topic, command_topic = (
-        name and f"/{name.lstrip('/')}" for name in (options.state_topic, options.command_topic)
-    )
+    state_topic, command_topic = _absolute(options.state_topic), _absolute(options.command_topic)
     for message in messages:
         if (name := message.topic) not in topics and message.kind != STRING:
             commands = message.kind in (ARRAY, TRAJECTORY) or COMMAND_TOPIC.search(name)
@@ -103,6 +101,10 @@ def read_foreign(messages: Iterable[Message], system: System, options: LogOption
     state = _pick("state", {n: t for n, t in topics.items() if n in states}, state_topic)
     command = _pick("command", {n: t for n, t in topics.items() if n not in states}, command_topic)
     return in_radians(_align(system, state, command), options)
+
+
+def _absolute(topic: str | None) -> str | None:
+    return topic and f"/{topic.lstrip('/')}"
 
 
 def _pick(role: str, topics: dict[str, _Topic], chosen: str | None) -> _Topic:

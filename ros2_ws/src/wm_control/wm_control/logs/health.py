@@ -99,11 +99,8 @@ def wrong_units(system: System, states: Array) -> str | None:
     for j, (name, channel) in enumerate(system.observations.items()):
         largest = np.abs(states[:, j]).max()
         # A joint may pass its nominal range, but not by a full turn.
-        if (
-            channel.unit == "rad"
-            and channel.range
-            and largest > np.abs(channel.range).max() + 2 * np.pi
-        ):
+        limit = np.abs(channel.range).max() + 2 * np.pi if channel.range else np.inf
+        if channel.unit == "rad" and largest > limit:
             return f"{name} reaches {largest:.1f}, which cannot be radians. Pass --units."
     return None
 

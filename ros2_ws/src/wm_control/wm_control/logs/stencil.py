@@ -4,13 +4,14 @@ Messages of one shape differ only in their stamp and their numbers, which lie at
 their bytes. Serialising one with markers for its numbers shows where those places are.
 """
 
-import copy
-import math
 import struct
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from wm_control.logs.wire import FIELDS
+import numpy as np
+
+from wm_control.logs import cdr
+from wm_control.logs.wire import FIELDS, JOINT_STATE, Layout
 
 POINT_FIELDS = ("positions", "velocities", "accelerations", "effort")
 STAMP_AT, STAMP_END = 4, 12  # bytes, after CDR's own header
@@ -19,23 +20,16 @@ MOST_SHAPES = 16  # that a decoder remembers
 Pick = Callable[[Any], Sequence[float]]  # the numbers that are wanted of a message, in order
 
 
-class Cdr(NamedTuple):
-    """One type of message, to and from bytes, by rclpy or by rosbags."""
-
-    serialize: Callable[[Any], bytes]
-    deserialize: Callable[[bytes], Any]
-
-
 class Stencil:
     """For the messages that have the shape of `sample`."""
 
-    def __init__(self, sample: bytes, cdr: Cdr, pick: Pick) -> None:
-        message = cdr.deserialize(sample)
+    def __init__(self, sample: bytes, kind: str, pick: Pick) -> None:
+        message = cdr.deserialize(sample, kind)
         markers = _mark(message)
         picked, marked = pick(message), cdr.serialize(message)
         places, gaps, end = [], [], STAMP_END
         for marker in markers:
-            places.append(marked.index(struct.pack(f"{_byte_order(marked)}d", marker), end))
+            places.append(marked.index(struct.pack("=d", marker), end))
             gaps.append(places[-1] - end)
             end = places[-1] + 8
 
@@ -67,8 +61,8 @@ class Stencil:
 class Decoder:
     """Reads messages of any shape, and raises whatever `pick` does for one that it cannot use."""
 
-    def __init__(self, cdr: Cdr, pick: Pick) -> None:
-        self._cdr, self._pick = cdr, pick
+    def __init__(self, kind: str, pick: Pick) -> None:
+        self._kind, self._pick = kind, pick
         self._stencils: dict[int, Stencil] = {}  # by length
 
     def read(self, raw: bytes) -> tuple[int, list[float]]:
@@ -76,8 +70,16 @@ class Decoder:
         if not (stencil and stencil.fits(raw)):
             if len(self._stencils) >= MOST_SHAPES:
                 self._stencils.clear()
-            stencil = self._stencils[len(raw)] = Stencil(raw, self._cdr, self._pick)
+            stencil = self._stencils[len(raw)] = Stencil(raw, self._kind, self._pick)
         return stencil.read(raw)
+
+
+def joint_stencil(layout: Layout) -> Stencil:
+    """For writing a layout's channels. Any room in the message that none of them fills is NaN."""
+    used = {field for _, field in layout.places}
+    blanks = {field: np.full(len(layout.names) if field in used else 0, np.nan) for field in FIELDS}
+    sample = cdr.new(JOINT_STATE, cdr.blank_header(), layout.names, **blanks)
+    return Stencil(cdr.serialize(sample), JOINT_STATE, layout.pick)
 
 
 def stamp_of(raw: bytes) -> int:
@@ -96,9 +98,7 @@ def _mark(message: Any) -> list[float]:
     is_trajectory = hasattr(message, "points")
     for part in message.points if is_trajectory else [message]:
         for field in POINT_FIELDS if is_trajectory else FIELDS:
-            numbers = copy.copy(getattr(part, field))
-            for index in range(len(numbers)):
-                markers.append(math.pi + len(markers))
-                numbers[index] = markers[-1]
-            setattr(part, field, numbers)
+            its_own = np.pi + len(markers) + np.arange(len(getattr(part, field)))
+            setattr(part, field, its_own)
+            markers += its_own.tolist()
     return markers

@@ -1,5 +1,7 @@
 """Runs of consecutive frames, none of which crosses from one episode into the next."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from wm_control.arrays import Array
@@ -18,12 +20,9 @@ class Windows:
         ends = np.cumsum([len(episode) for episode in episodes])
         self.terminal = np.zeros(ends[-1], bool)
         self.terminal[ends - 1] = [episode.terminated for episode in episodes]
-        self.starts = np.concatenate(
-            [
-                np.arange(end - len(episode), end - before - after + 1, stride)
-                for episode, end in zip(episodes, ends, strict=True)
-            ]
-        )
+        spans = pairwise([0, *ends])
+        starts = [np.arange(first, end - before - after + 1, stride) for first, end in spans]
+        self.starts = np.concatenate(starts)
 
     def __len__(self) -> int:
         return len(self.starts)

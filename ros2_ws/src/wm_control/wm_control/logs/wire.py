@@ -1,6 +1,5 @@
 """How a system's channels travel in ROS messages, live and in bags."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,11 +27,6 @@ class Layout:
     def of_commands(cls, system: System) -> "Layout":
         channels = system.actions.items()
         return cls([(a.goal_of, "position") if a.goal_of else (n, "effort") for n, a in channels])
-
-    def blank_fields(self) -> dict[str, list[float]]:
-        """Those of a message with room for every channel."""
-        used = {field for _, field in self.places}
-        return {field: [math.nan] * len(self.names) if field in used else [] for field in FIELDS}
 
     def pick(self, message: Any, names: Sequence[str] | None = None) -> list[float]:
         """Each channel's value. Raises ValueError or IndexError if the message lacks one."""

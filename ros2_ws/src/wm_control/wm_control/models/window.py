@@ -17,10 +17,8 @@ HIDDEN, PLAIN, CIRCULAR = 0, 1, 2  # Each is also how many features the observat
 
 
 def encodings(system: System) -> Array:
-    channels = system.observations.values()
-    return np.array(
-        [CIRCULAR if o.wraps else PLAIN if o.affects_dynamics else HIDDEN for o in channels]
-    )
+    matters = [channel.affects_dynamics for channel in system.observations.values()]
+    return np.where(system.wraps, CIRCULAR, np.where(matters, PLAIN, HIDDEN))
 
 
 def shortest_history(system: System) -> int:

@@ -16,7 +16,7 @@ from wm_control.logs.options import plain_name
 from wm_control.logs.records import RunInfo
 from wm_control.nodes.base import WmNode
 from wm_control.plants.arm import Arm, Lost
-from wm_control.robots.calibration import read_calibration
+from wm_control.robots.calibration import Calibration, read_calibration
 from wm_control.robots.origin import Origin
 from wm_control.safety.kinematics import Chain, gravity_torques
 from wm_control.settings import Settings, convert, naming, read_yaml
@@ -40,6 +40,18 @@ class Driver(Settings, frozen=True):
     offsets: dict[str, Number] = field(default_factory=dict)
 
 
+def _offsets(system: System, driver: Driver, calibration: Calibration | None) -> Array:
+    joints = list(system.observations)
+    if len(driver.offsets) == len(joints):
+        return np.array([driver.offsets[name] for name in joints])
+    if calibration and system.robot == "so101" and not driver.offsets:
+        return -calibration.radians(np.full(len(joints), DRIVERS_ZERO))
+    raise InputError(
+        "A driver's zero is not ours. Give `offsets` for every joint (0 where they agree), or "
+        "pass the arm's --calibration."
+    )
+
+
 class DriverArm(Arm):
     can_release = False
 
@@ -52,47 +64,26 @@ class DriverArm(Arm):
                 raise unknown("joint", name, ours)
             if len(names) != len(ours):
                 raise InputError(f"`joints` must name all of {', '.join(ours)}.")
-            if len(driver.offsets) == len(ours):
-                self._offsets = np.array([driver.offsets[name] for name in ours])
-            elif calibration and system.robot == "so101" and not driver.offsets:
-                self._offsets = -calibration.radians(np.full(len(ours), DRIVERS_ZERO))
-            else:
-                raise InputError(
-                    "A driver's zero is not ours. Give `offsets` for every joint (0 where they "
-                    "agree), or pass the arm's --calibration."
-                )
+            self._offsets = _offsets(system, driver, calibration)
         self._topic, self._period = driver.state_topic, system.period
-        self._names, self._order = (
-            [plain_name(names[n]) for n in ours],
-            [ours.index(n) for n in names],
-        )
+        self._names = [plain_name(names[name]) for name in ours]
+        self._order = [ours.index(name) for name in names]
         self._angles, self._heard, self._fresh = np.zeros(0), 0.0, False
         self._publisher = node.create_publisher(Float64MultiArray, driver.command_topic, 1)
-        node.create_subscription(
-            JointState, driver.state_topic, self._on_state, qos_profile_sensor_data
-        )
+        node.create_subscription(JointState, self._topic, self._on_state, qos_profile_sensor_data)
         deadline = time.monotonic() + FIRST_STATE
         while not (self._heard and self._publisher.get_subscription_count()):
             if time.monotonic() > deadline:
-                problem = (
-                    f"Nothing listens on {driver.command_topic}"
-                    if self._heard
-                    else f"No state of {', '.join(names.values())} came on {self._topic}"
-                )
-                raise Fault(
-                    f"{file}: {problem}. Is the driver running? On another host, add --network."
-                )
+                no_state = f"No state of {', '.join(names.values())} came on {self._topic}"
+                problem = f"Nothing listens on {driver.command_topic}" if self._heard else no_state
+                cure = "Is the driver running? On another host, add --network."
+                raise Fault(f"{file}: {problem}. {cure}")
             node.spinner.spin(0.1)
-        self.info = RunInfo(
-            system,
-            system,
-            Origin("driver", calibration=calibration.joints if calibration else None),
-        )
+        origin = Origin("driver", calibration=calibration.joints if calibration else None)
+        self.info = RunInfo(system, system, origin)
         # Its goals are unknown. Sending its angles as goals would let it sag a second time.
-        self.held = (
-            self._angles
-            - gravity_torques(Chain.of(system), self._angles, 0.0) / system.response.stiffness
-        )
+        sag = gravity_torques(Chain.of(system), self._angles, 0.0) / system.response.stiffness
+        self.held = self._angles - sag
         say(LACKS)
 
     def _on_state(self, message: JointState) -> None:
@@ -112,9 +103,8 @@ class DriverArm(Arm):
         self.write(goals)
 
     def write(self, goals: Array) -> None:
-        self._publisher.publish(
-            Float64MultiArray(data=(goals + self._offsets)[self._order].tolist())
-        )
+        theirs = (goals + self._offsets)[self._order]
+        self._publisher.publish(Float64MultiArray(data=theirs.tolist()))
 
     def release(self) -> None:
         """That is the other driver's to do."""

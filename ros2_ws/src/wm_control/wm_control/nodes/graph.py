@@ -32,10 +32,9 @@ class Graph:
 
     def parameter_file(self) -> str:
         """A temporary one, in JSON, whose quotes stop ROS reading a text like 1e3 as a number."""
-        with tempfile.NamedTemporaryFile(
-            "w", encoding="utf-8", suffix=".yaml", delete=False
-        ) as file:
-            json.dump({"/**": {"ros__parameters": self.parameters}}, file, ensure_ascii=False)
+        text = json.dumps({"/**": {"ros__parameters": self.parameters}}, ensure_ascii=False)
+        with tempfile.NamedTemporaryFile(suffix=".yaml", delete=False) as file:
+            file.write(text.encode())
         atexit.register(Path(file.name).unlink, missing_ok=True)
         return file.name
 

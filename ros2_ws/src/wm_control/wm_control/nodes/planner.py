@@ -10,9 +10,9 @@ from trajectory_msgs.msg import JointTrajectory
 from wm_control.control.policy import Planner, Policy
 from wm_control.logs.records import Event, RunInfo
 from wm_control.logs.stencil import Decoder
-from wm_control.logs.wire import COMMANDS, STATES, Layout
+from wm_control.logs.wire import COMMANDS, JOINT_STATE, STATES, Layout
 from wm_control.nodes.base import NEWEST, PLAN, Follower
-from wm_control.nodes.messages import Plans, joint_decoder
+from wm_control.nodes.plans import Plans
 
 
 class PlannerNode(Follower):
@@ -28,7 +28,8 @@ class PlannerNode(Follower):
         self._newest: dict[str, tuple[int, list[float]]] = {COMMANDS: (0, []), STATES: (0, [])}
         self._asked = False
         for topic, layout in ((COMMANDS, Layout.of_commands), (STATES, Layout.of_states)):
-            on_joints = partial(self._on_joints, topic, joint_decoder(layout(info.system)))
+            decoder = Decoder(JOINT_STATE, layout(info.system).pick)
+            on_joints = partial(self._on_joints, topic, decoder)
             # The newest only: a planner that is behind must not work through old states.
             self.create_subscription(JointState, topic, on_joints, NEWEST, raw=True)
 

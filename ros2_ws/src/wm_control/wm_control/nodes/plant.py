@@ -16,6 +16,7 @@ from wm_control.errors import InputError
 from wm_control.exits import say
 from wm_control.logs.bag_writer import check_unused
 from wm_control.logs.records import LIVE_DELAY, Request
+from wm_control.logs.stencil import joint_stencil
 from wm_control.logs.wire import COMMANDS, EVENTS, RUN_INFO, STATES, Layout
 from wm_control.nodes.base import (
     COUNTS,
@@ -29,7 +30,7 @@ from wm_control.nodes.base import (
 )
 from wm_control.nodes.diagnostics import Diagnostics
 from wm_control.nodes.driver_arm import DriverArm
-from wm_control.nodes.messages import Plans, joint_stencil
+from wm_control.nodes.plans import Plans
 from wm_control.plants.arm_cycle import ArmCycle
 from wm_control.plants.clock import Clock, settle_memory
 from wm_control.plants.cycle import Cycle
@@ -69,15 +70,15 @@ class PlantNode(WmNode):
             settle_memory()
             clock, reported = Clock(cycle.period), 0
             while not cycle.done:
+                if cycle.stamp - reported >= REPORT_INTERVAL:
+                    reported = cycle.stamp
+                    self._listen(clock, (1 - REPORT_AT) * cycle.system.period)
+                    self._report()
+                self._listen(clock, SLACK)
                 stamp = clock.tick()
                 self.operator.steer(cycle)
                 self._period(stamp)
                 show()
-                if stamp - reported >= REPORT_INTERVAL:
-                    reported = stamp
-                    self._listen(clock, (1 - REPORT_AT) * cycle.system.period)
-                    self._report()
-                self._listen(clock, SLACK)
         cycle.close()
         for publisher in self.publishers:
             if publisher.topic_name.endswith((STATES, COMMANDS, EVENTS)):
@@ -114,10 +115,9 @@ class PlantNode(WmNode):
 
     def _on_plan(self, raw: bytes) -> None:
         plan = self._plans.decode(raw)
-        if len(plan.actions):
+        if self._cycle.offer(plan) and len(plan.actions):
             older = (self._sent_stamp - plan.stamp) / 1e9  # than the last state
             self._round_trips.add(time.monotonic() - self._sent_at + older)
-        self._cycle.offer(plan)
 
     def _period(self, stamp: int) -> None:
         cycle = self._cycle

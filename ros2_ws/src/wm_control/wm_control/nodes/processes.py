@@ -21,13 +21,8 @@ def has_ros() -> bool:
 
 def launch(graph: Graph, operator: Operator) -> int:
     """Until every node has ended; when one does, the rest are told to. Returns the exit status."""
-    arguments = [
-        "--ros-args",
-        "--params-file",
-        graph.parameter_file(),
-        "-r",
-        f"__ns:={graph.namespace}",
-    ]
+    parameters, namespace = graph.parameter_file(), f"__ns:={graph.namespace}"
+    arguments = ["--ros-args", "--params-file", parameters, "-r", namespace]
     nodes = {
         node: subprocess.Popen(
             [sys.executable, "-m", f"wm_control.nodes.{node}", *arguments],

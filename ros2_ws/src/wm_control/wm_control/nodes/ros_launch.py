@@ -58,9 +58,8 @@ def _parse(name: str, text: str, kind: Any) -> Any:
     try:
         return {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
     except (KeyError, ValueError):
-        raise InputError(
-            f"{name}:={text} must be {'true or false' if kind is bool else 'a number'}."
-        ) from None
+        expected = "true or false" if kind is bool else "a number"
+        raise InputError(f"{name}:={text} must be {expected}.") from None
 
 
 def _actions(graph: Graph) -> list[Node]:

@@ -33,10 +33,10 @@ class Spinner:
         ready = wait_set.get_ready_entities("subscription")
         for subscription in subscriptions:
             handle = subscription.handle
-            if handle.pointer in ready and (
-                taken := handle.take_message(subscription.msg_type, subscription.raw)
-            ):
-                subscription.callback(taken[0])
+            if handle.pointer in ready:
+                taken = handle.take_message(subscription.msg_type, subscription.raw)
+                if taken:
+                    subscription.callback(taken[0])
         if wait_set.get_ready_entities("service"):
             self._executor.spin_once(0)
         return bool(ready)

@@ -2,15 +2,12 @@
 
 from abc import ABC, abstractmethod
 
-import msgspec
-
 from wm_control.arrays import Array
 from wm_control.errors import Fault
 from wm_control.logs.records import RunInfo
 from wm_control.robots import so101
 from wm_control.robots.origin import Origin
 from wm_control.system import System
-from wm_sim.servo import ACCELERATION_UNIT
 from wm_sim.so101 import So101
 
 
@@ -58,10 +55,8 @@ class TwinArm(Arm):
     def __init__(self, system: System, twin: So101) -> None:
         self.twin, servo, volts = twin, system.servo, twin.build.supply
         self.info = RunInfo(system, with_supply(system, volts), Origin("twin", servo, volts))
-        settings = msgspec.structs.asdict(servo)
-        for name in ("p", "d", "speed"):
-            twin.servos[name] = settings[name]
-        twin.servos["acceleration"] = servo.acceleration * ACCELERATION_UNIT
+        twin.servos["p"], twin.servos["d"] = servo.p, servo.d
+        twin.servos["speed"], twin.servos["acceleration"] = servo.speed, servo.ramp_acceleration
         twin.servos["duty_limit"] = so101.duty_limits(system, volts)
         self._stamp: int | None = None
 

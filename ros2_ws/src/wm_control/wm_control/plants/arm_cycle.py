@@ -18,6 +18,7 @@ from wm_control.safety.transit import transit
 
 BRAKE, SETTLE = 2.0, 0.5  # s before parking; s after unfolding and before releasing
 NEAR_REST = 0.3  # rad within which the table may be carrying the arm, and torque may go off
+NOTABLE_CORRECTION = 1e-3  # rad
 HOLDING = "The arm is holding. Clear its way, then run `wm park`."
 
 Script = Iterator[None]  # Each turn sets one period's command.
@@ -134,7 +135,7 @@ class ArmCycle(Cycle):
         self._engage()
         yield from self._play(route)
         yield from self._wait(SETTLE)
-        while min(self._periods_left, self._episodes_left) > 0:
+        while not self._time_is_up:
             yield from self._episode()
         self._stopping = True
         yield from self._park()
@@ -153,9 +154,8 @@ class ArmCycle(Cycle):
         while self._running:
             if (planned := self._planned(began)) is not None:
                 self._command = self._guard.admit(planned, self._command, self._angles)
-                self.counts["guard_corrections"] += int(
-                    np.abs(self._command - planned).max() > 1e-3
-                )
+                correction = np.abs(self._command - planned).max()
+                self.counts["guard_corrections"] += int(correction > NOTABLE_CORRECTION)
             if (self.stamp - began) // self.period + 1 >= periods:
                 self._running = False
                 self._emit("timeout")

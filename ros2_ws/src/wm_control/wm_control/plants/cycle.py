@@ -53,15 +53,16 @@ class Cycle(ABC):
         """The wm_sim twin behind this plant, if it is one."""
         return None
 
-    def offer(self, plan: Plan) -> None:
-        """Only a plan made from one of this plant's recent states counts."""
+    def offer(self, plan: Plan) -> bool:
+        """Whether it is taken. Only a plan made from one of this plant's recent states is."""
         stamp, actions = plan
         is_recent = stamp in self._published and stamp >= self._plan.stamp
         fits = not len(actions) or actions.shape[1:] == (len(self.system.actions),)
-        if is_recent and fits and np.isfinite(actions).all():
-            self._plan, self._heard["planner"] = plan, self.stamp
-        else:
+        if not (is_recent and fits and np.isfinite(actions).all()):
             self.counts["rejected_plans"] += 1
+            return False
+        self._plan, self._heard["planner"] = plan, self.stamp
+        return True
 
     def hear(self, request: Request) -> None:
         if request.request == "recording":
@@ -92,6 +93,10 @@ class Cycle(ABC):
     def _ready(self) -> bool:
         """Whether the planner is warm and the logger is recording."""
         return all(self._heard.values())
+
+    @property
+    def _time_is_up(self) -> bool:
+        return min(self._periods_left, self._episodes_left) <= 0
 
     def _planned(self, since: int) -> Array | None:
         """This period's entry of a plan made since that stamp, or None if it has expired."""

@@ -46,9 +46,8 @@ class EpisodeCycle(Cycle):
         if self._began is not None:
             planned = self._planned(self._began)
             self._action = self._idle if planned is None else nearest_allowed(self.system, planned)
-            self.counts["guard_corrections"] += int(
-                planned is not None and (planned != self._action).any()
-            )
+            corrected = planned is not None and planned.tolist() != self._action.tolist()
+            self.counts["guard_corrections"] += corrected
             self._periods_left -= 1
             age = (self.stamp - self._began) // self.period
             over = self._exploring and age >= self.system.exploration.steps
@@ -57,8 +56,6 @@ class EpisodeCycle(Cycle):
                 self._began, self._episodes_left = None, self._episodes_left - 1
                 if self._twin.failed and not self._exploring:
                     self.stop(f"{self.system.name} failed after {age} steps.", failed=True)
-        if self._began is None and (
-            self._stopping or min(self._periods_left, self._episodes_left) <= 0
-        ):
+        if self._began is None and (self._stopping or self._time_is_up):
             self._end()
         return Sample(self.stamp, self._observation, self._action)

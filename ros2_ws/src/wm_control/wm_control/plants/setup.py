@@ -22,20 +22,14 @@ LONGEST_RUN = 86_400.0  # s
 
 
 def system_of(run: Run) -> System:
-    if not (
-        0 <= run.duration <= LONGEST_RUN
-        and 0 <= run.budget < 1e6
-        and min(run.episodes, run.seed) >= 0
-    ):
+    within_limits = 0 <= run.duration <= LONGEST_RUN and 0 <= run.budget < 1e6
+    if not within_limits or min(run.episodes, run.seed) < 0:
         raise InputError("A duration is at most a day, and no number of a run may be negative.")
     if not run.model:
         return load_system(run.system or "so101")
     learned = load_model(run.model).system
     system = load_system(run.system) if run.system else learned
-    if (list(system.observations), list(system.actions)) != (
-        list(learned.observations),
-        list(learned.actions),
-    ):
+    if [*system.observations, *system.actions] != [*learned.observations, *learned.actions]:
         raise InputError(f"{run.model}: It is a model of {learned.name}, not of {system.name}.")
     return system.replace(period=learned.period)
 

@@ -22,9 +22,8 @@ def viewing(twin: Twin | None) -> Iterator[Callable[[], None]]:
         raise InputError("--view needs a display, and DISPLAY is not set.")
     import mujoco.viewer  # It loads OpenGL.
 
-    with mujoco.viewer.launch_passive(
-        twin.model, twin.data, show_left_ui=False, show_right_ui=False
-    ) as viewer:
+    no_panels = {"show_left_ui": False, "show_right_ui": False}
+    with mujoco.viewer.launch_passive(twin.model, twin.data, **no_panels) as viewer:
         shown = 0.0
 
         def show() -> None:

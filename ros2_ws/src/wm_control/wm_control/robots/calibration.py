@@ -12,10 +12,10 @@ import numpy as np
 from wm_control.arrays import Array
 from wm_control.errors import InputError
 from wm_control.settings import convert, naming, read_small
+from wm_control.system import TICK
 
 JOINTS = ("shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper")
 ROLL, GRIPPER = 4, 5
-TICK = 2 * np.pi / 4096  # rad
 GRIPPER_CLOSED = -0.1745  # rad, at `range_min`
 # Degrees. Real sweeps, widened: anything else was not swept from stop to stop, or crossed the seam.
 PLAUSIBLE_SWEEPS = ((150, 280), (170, 240), (170, 220), (150, 240), (180, 360), (70, 160))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from wm_control.arrays import Array
-from wm_control.robots.calibration import GRIPPER, TICK, Calibration
-from wm_control.system import System
+from wm_control.robots.calibration import GRIPPER, Calibration
+from wm_control.system import TICK, System
 
 HIGH_VOLTAGE = 9.0  # V, above which the servos are the 12 V model
 

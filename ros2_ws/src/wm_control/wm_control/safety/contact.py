@@ -13,7 +13,6 @@ from wm_control.arrays import Array
 from wm_control.safety.kinematics import Chain, gravity_torques
 from wm_control.system import System
 
-ACCELERATION = 100 * 2 * np.pi / 4096  # rad/s² for each unit of the servo's register
 REACTION = 0.04  # s that a joint may take to start after its goal
 PLAY, FRICTION = 0.04, 0.2  # rad; N·m
 GEARS = 0.06  # rad more for each N·m lifted, which the gears lose
@@ -37,13 +36,10 @@ class ContactDetector:
 
     def resting_goals(self, angles: Array, goals: Array) -> Array:
         """The goals with no more error than it takes to carry the arm, and what it may hold."""
-        ends = (
-            angles - self.sag(angles),
-            angles - self.sag(angles, self._system.limits.largest_payload),
-        )
-        return np.where(
-            self._system.grippers, goals, goals.clip(np.minimum(*ends), np.maximum(*ends))
-        )
+        empty = angles - self.sag(angles)
+        loaded = angles - self.sag(angles, self._system.limits.largest_payload)
+        relaxed = goals.clip(np.minimum(empty, loaded), np.maximum(empty, loaded))
+        return np.where(self._system.grippers, goals, relaxed)
 
     def update(
         self, angles: Array, goal: Array, periods: int = 1, *, supported: bool = False
@@ -92,7 +88,7 @@ class ContactDetector:
     def _advance_ramp(self, ramp: Array, goal: Array) -> Array:
         """The servo's own target, which is late after a step and overshoots a sharp reversal."""
         dt, servo = self._system.period / 2, self._system.servo
-        change = servo.acceleration * ACCELERATION * dt
+        change = servo.ramp_acceleration * dt
         for _ in range(2):
             distance = np.abs(goal - ramp)
             stoppable = np.minimum(np.sqrt(2 * change / dt * distance), distance / dt)

@@ -15,9 +15,8 @@ def reach(chain: Chain, bounds: Array, points: Array, near: Array, iterations: i
     poses, joints = np.tile(near, (len(points), 1)), len(near)
     probes = np.vstack([np.zeros(joints), PROBE * np.eye(joints)])
     for i in range(iterations):
-        moved = tips(chain, (poses[:, None] + probes).reshape(-1, joints)).reshape(
-            len(poses), -1, 3
-        )
+        probed = (poses[:, None] + probes).reshape(-1, joints)
+        moved = tips(chain, probed).reshape(len(poses), -1, 3)
         jacobian = (moved[:, 1:] - moved[:, :1]) / PROBE  # (N, J, 3)
         error = points - moved[:, 0]
         # The spare joints drift back towards `near`, until the last iterations close the error.

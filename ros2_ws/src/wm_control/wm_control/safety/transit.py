@@ -39,26 +39,19 @@ def _route(system: System, scene: Scene, start: Array, end: Array) -> list[Array
         return [start, end]
 
     def risk(a: Array, b: Array) -> float:
-        spare = path_margins(scene, np.linspace(a, b, SAMPLES))
-        spare[:, 0] = np.minimum(
-            spare[:, 0], tips(scene.chain, np.linspace(a, b, SAMPLES))[:, 2] - scene.floor
-        )
+        poses = np.linspace(a, b, SAMPLES)
+        spare = path_margins(scene, poses)
+        spare[:, 0] = np.minimum(spare[:, 0], tips(scene.chain, poses)[:, 2] - scene.floor)
         shortfall = (np.minimum(spare - COMFORT, 0) ** 2 @ WEIGHTS).mean()
         return (shortfall + DETOUR_COST) * np.linalg.norm(b - a)
 
     lower_is_first = straight[0, 0] <= straight[-1, 0]
     low, high = (start, end) if lower_is_first else (end, start)
-    routes = []
+    pitching, routes = _pitching(system, scene), []
     for departure in ([low], [low, _raised(system, scene, low)]):
-        subsets = product(
-            *((False, True) if pitches else (False,) for pitches in _pitching(system, scene))
-        )
-        for first in subsets:
-            for rest_too in (False, True):
-                via = np.where(
-                    np.array(first) | (rest_too & ~_pitching(system, scene)), high, departure[-1]
-                )
-                routes.append([*departure, via, high])
+        for first in product(*([False, True] if pitches else [False] for pitches in pitching)):
+            for moved_first in (np.array(first), np.array(first) | ~pitching):
+                routes.append([*departure, np.where(moved_first, high, departure[-1]), high])
     best = min(routes, key=lambda route: sum(risk(a, b) for a, b in pairwise(route)))
     return best if lower_is_first else best[::-1]
 
@@ -72,12 +65,11 @@ def _pitching(system: System, scene: Scene) -> Array:
 def _raised(system: System, scene: Scene, pose: Array) -> Array:
     """The pose with its lowest point lifted straight up, as far as the joints' travel allows."""
     low, high = np.minimum(system.bounds[0], pose), np.maximum(system.bounds[1], pose)
+    nudges, pitching = 0.05 * np.eye(len(pose)), _pitching(system, scene)
     for _ in range(10):
-        probes = pose + np.vstack(
-            [np.zeros(len(pose)), 0.05 * np.eye(len(pose)), -0.05 * np.eye(len(pose))]
-        )
+        probes = pose + np.vstack([nudges, -nudges])
         spare = path_margins(scene, probes)
         heights = spare[:, 0] + np.minimum(spare[:, 1], 0) + tips(scene.chain, probes)[:, 2]
-        slope = (heights[1 : len(pose) + 1] - heights[len(pose) + 1 :]) * _pitching(system, scene)
+        slope = (heights[: len(pose)] - heights[len(pose) :]) * pitching
         pose = np.clip(pose + slope / (np.abs(slope).max() + 1e-9) * LIFT / 10, low, high)
     return pose

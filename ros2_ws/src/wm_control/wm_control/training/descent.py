@@ -48,10 +48,9 @@ def descend(
         load(module, job.start)
     steps = job.steps or steps
     rate = optimizer.param_groups[0]["lr"] * (CONTINUING_RATE if job.start else 1)
+    hidden = None if job.progress else True  # None shows the bar only on a terminal.
     with _one_thread():
-        for step in trange(
-            steps, desc="Training", disable=None if job.progress else True, leave=False
-        ):
+        for step in trange(steps, desc="Training", disable=hidden, leave=False):
             share = 0.5 + 0.5 * math.cos(math.pi * step / steps) if decay else 1
             optimizer.param_groups[0]["lr"] = rate * share
             optimizer.zero_grad()

@@ -63,14 +63,12 @@ def fit(job: Job) -> Tensors:
         rows = np.minimum(wanted, last_frames[starts])
         scored = torch.from_numpy((rows == wanted)[1 + UNSCORED :].T)
         frames = continuous(job, windows.observations[rows].swapaxes(1, 2))
-        predicted, logits = module(
-            frames[:, :known], as_tensor(windows.actions[rows[:-1].T]).nan_to_num()
-        )
+        actions = as_tensor(windows.actions[rows[:-1].T]).nan_to_num()
+        predicted, logits = module(frames[:, :known], actions)
         errors = (predicted - frames[:, 1:])[:, UNSCORED:][scored] / module.output_scale
         crashes = as_tensor(windows.terminal[rows[1 + UNSCORED :].T])[scored]
-        alarms = binary_cross_entropy_with_logits(
-            logits[:, UNSCORED:][scored], crashes, pos_weight=rarity
-        )
+        logits = logits[:, UNSCORED:][scored]
+        alarms = binary_cross_entropy_with_logits(logits, crashes, pos_weight=rarity)
         return errors.square().mean() + alarms
 
     steps = min(max(EPOCHS * len(windows) // BATCH, FEWEST_STEPS), MOST_STEPS)

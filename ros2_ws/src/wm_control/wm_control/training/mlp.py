@@ -79,9 +79,8 @@ def fit(job: Job, members: int = 1) -> Tensors:
         likelihood = squares.detach() / log_variances.exp() + log_variances
         return members * (squares.mean() + 1e-4 * likelihood.mean())
 
-    return descend(
-        job, module, torch.optim.Adam(module.parameters(), RATE, fused=True), loss, STEPS
-    )
+    optimizer = torch.optim.Adam(module.parameters(), RATE, fused=True)
+    return descend(job, module, optimizer, loss, STEPS)
 
 
 def fit_ensemble(job: Job) -> Tensors:

@@ -46,9 +46,8 @@ class ServoModule(torch.nn.Module):
 
         self.w0, self.w0_shared = weights(joints, UNITS, inputs, 0.3), weights(1, UNITS, inputs, 1)
         self.w1, self.w2 = weights(1, UNITS, UNITS, 1), weights(1, 1 + HIDDEN, UNITS, 0.1)
-        self.b0, self.b1, self.b2 = (
-            weights(joints, n, 1, 0.05) for n in (UNITS, UNITS, 1 + HIDDEN)
-        )
+        self.b0, self.b1 = weights(joints, UNITS, 1, 0.05), weights(joints, UNITS, 1, 0.05)
+        self.b2 = weights(joints, 1 + HIDDEN, 1, 0.05)
 
     def squash(self, goal_steps: torch.Tensor) -> torch.Tensor:
         return goal_steps / (self.step_scale + goal_steps.abs() / servo.GOAL_KNEE)
@@ -66,21 +65,16 @@ class ServoModule(torch.nn.Module):
         """The next angle, steps and memory, each (J, rows, K), by the `known` step if given."""
         joints, scale, (low, high) = len(angle), float(self.step_scale), self.seen[..., None]
         with torch.no_grad():  # The gradient through the arm's pose is too small to matter.
-            pose, pitch = (
-                angle[:, 0].clamp(low, high) - (low + high) / 2,
-                self.pitches @ angle[:, 0],
-            )
+            pose = angle[:, 0].clamp(low, high) - (low + high) / 2
+            pitch = self.pitches @ angle[:, 0]
             loads = self.loads @ torch.cat([pitch.sin(), pitch.cos()])
-            arm = torch.cat([pose + blur, steps[:, -1] - steps[:, -2], loads]).expand(
-                joints, -1, -1
-            )
+            arm = torch.cat([pose + blur, steps[:, -1] - steps[:, -2], loads])
         error = (goal - angle) / servo.ERROR_SCALE
-        x = torch.cat([steps, goal_steps, memory, error, arm], 1)
+        x = torch.cat([steps, goal_steps, memory, error, arm.expand(joints, -1, -1)], 1)
         x = torch.baddbmm(self.b0, self.w0 + self.w0_shared, x).relu_()
         x = torch.baddbmm(self.b1, self.w1.expand(joints, -1, -1), x).relu_()
-        push, update = torch.baddbmm(self.b2, self.w2.expand(joints, -1, -1), x).split(
-            [1, HIDDEN], 1
-        )
+        x = torch.baddbmm(self.b2, self.w2.expand(joints, -1, -1), x)
+        push, update = x.split([1, HIDDEN], 1)
         memory = (memory + update).clamp(-servo.HIDDEN_LIMIT, servo.HIDDEN_LIMIT)
         if known is None:
             push = push.add(error, alpha=servo.PULL * servo.ERROR_SCALE / scale)
@@ -115,9 +109,8 @@ def _load_features(system: System) -> tuple[Array, Array]:
     torques = np.array([gravity_torques(chain, pose, 0.0)[pitching] for pose in poses])
     loads = np.column_stack([torques, tips(chain, poses)[:, 2]])
     waves = np.hstack([np.sin(poses @ pitches.T), np.cos(poses @ pitches.T), np.ones((200, 1))])
-    return pitches, np.linalg.lstsq(waves, loads / loads.std(axis=0).clip(1e-9), rcond=None)[0][
-        :-1
-    ].T
+    weights = np.linalg.lstsq(waves, loads / loads.std(axis=0).clip(1e-9), rcond=None)[0]
+    return pitches, weights[:-1].T
 
 
 def build(job: Job) -> ServoModule:

@@ -33,16 +33,16 @@ class Soap(torch.optim.Optimizer):
             state["rows"].lerp_(rows, 1 - AVERAGING)
             state["columns"].lerp_(columns, 1 - AVERAGING)
             if steps % REFRESH == 1:
-                state["bases"] = [
-                    torch.linalg.eigh(state[side].double())[1].float()
-                    for side in ("rows", "columns")
-                ]
+                state["bases"] = _eigenvectors(state["rows"]), _eigenvectors(state["columns"])
             left, right = state["bases"]
             state["mean"].lerp_(gradient, 1 - MOMENTUM)
             state["square"].lerp_((left.mT @ gradient @ right).square(), 1 - AVERAGING)
             mean = left.mT @ state["mean"] @ right / (1 - MOMENTUM**steps)
             size = (state["square"] / (1 - AVERAGING**steps)).sqrt() + 1e-12
             # The clamp covers the steps just after the bases change, when `size` is stale.
-            weight.mul_(1 - rate * group["decay"]).sub_(
-                left @ (mean / size).clamp(-2, 2) @ right.mT, alpha=rate
-            )
+            change = left @ (mean / size).clamp(-2, 2) @ right.mT
+            weight.mul_(1 - rate * group["decay"]).sub_(change, alpha=rate)
+
+
+def _eigenvectors(symmetric: torch.Tensor) -> torch.Tensor:
+    return torch.linalg.eigh(symmetric.double())[1].float()

@@ -30,15 +30,14 @@ def validate(model: Model, episodes: list[Episode], horizon: int | None = None) 
 
     squares: dict[str, Array] = {}
     errors: dict[str, list[Array]] = {}  # each (position and velocity, rows, joints, K)
-    covered = np.zeros(horizon)
+    covered, is_scored = np.zeros(horizon), np.isin(system.positions, system.scored)
     with np.errstate(all="ignore"):
         for k in range(0, len(windows), BATCH):
             observations, actions = windows[k : k + BATCH]
-            for name, outputs in predictions(
-                model, observations[: windows.before], actions
-            ).items():
-                position, velocity = _errors(system, outputs[:, :n_obs], observations[-horizon:])
-                scored = position[:, np.isin(system.positions, system.scored)]
+            past, future = observations[: windows.before], observations[windows.before :]
+            for name, outputs in _predictions(model, past, actions).items():
+                position, velocity = _errors(system, outputs[:, :n_obs], future)
+                scored = position[:, is_scored]
                 squares[name] = squares.get(name, 0) + np.einsum("hjk,hjk->h", scored, scored)
                 errors.setdefault(name, []).append(np.abs([position[at], velocity[at]], dtype="f4"))
                 if name == MODEL and model.dynamics.extra == "spread":
@@ -107,7 +106,7 @@ def validation_windows(model: Model, episodes: list[Episode], horizon: int | Non
     return Windows(episodes, before, horizon, stride)
 
 
-def predictions(model: Model, past: Array, actions: Array) -> dict[str, Array]:
+def _predictions(model: Model, past: Array, actions: Array) -> dict[str, Array]:
     """By each predictor, (H, n_obs or more, K)."""
     future = actions[len(past) - 1 :]
     result = {
@@ -144,8 +143,9 @@ def _row(system: System, steps: int, i: int, errors: dict[str, Array], share: fl
 
 
 def _statistics(errors: Array) -> Errors:
-    errors = np.nan_to_num(errors.astype(float), nan=np.inf, posinf=np.inf)
-    return Errors(*map(_finite, (errors.mean(), np.median(errors), np.sqrt(np.mean(errors**2)))))
+    errors = np.sort(np.fmin(errors, np.inf), axis=None).astype(float)  # Quicker than np.median.
+    median = (errors[len(errors) // 2] + errors[(len(errors) - 1) // 2]) / 2
+    return Errors(*map(_finite, (errors.mean(), median, np.sqrt(errors @ errors / len(errors)))))
 
 
 def _finite(value: float) -> float | None:

@@ -85,9 +85,8 @@ class Bench:
     def _sense(self, seconds: float) -> None:
         twin, loops = self.twin, self.twin.servos
         amperes = sum(servo.amperes for servo in self.servos)
-        loops["volts"] += 0.5 * (
-            max(self.supply - self.supply_resistance * amperes, 0) - loops["volts"]
-        )
+        sagged = max(self.supply - self.supply_resistance * amperes, 0)
+        loops["volts"] += 0.5 * (sagged - loops["volts"])
         angles, height = twin.observe(), float(twin.tip[2])
         for servo, angle in zip(self.servos, angles.tolist(), strict=True):
             servo.sense(angle, seconds)

@@ -69,7 +69,7 @@ class Sts3215:
         self.loop, self.firmware, self.memory = loop, firmware, bytearray(256)
         for name, (*_, value) in TABLE.items():
             self[name] = saved.get(name, value)
-        self.eeprom = bytes(self.memory)
+        self.eeprom = self.memory.copy()
         self.encoder_zero = zero + self["offset"]
         self.heat = 30.0  # °C
         self.stuck_errors = self.misreading = 0
@@ -100,9 +100,7 @@ class Sts3215:
         for place in set(written) - READ_ONLY:
             self.memory[place] = data[place - address]
             if place not in RAM and not self["lock"]:
-                self.eeprom = (
-                    self.eeprom[:place] + data[place - address :][:1] + self.eeprom[place + 1 :]
-                )
+                self.eeprom[place] = data[place - address]
         if TABLE["acceleration"][0] in written:
             self._set_ramp()
         if self["torque"] == 128:  # "This pose is the middle."
@@ -141,12 +139,8 @@ class Sts3215:
             self._overloaded = False
         hot = self.heat > self["hottest"] - (5 if self["status"] & TOO_HOT else 0)
         powered = self["least_volts"] <= self["volts"] <= self["most_volts"]
-        status = (
-            self.stuck_errors
-            | OVERLOADED * self._overloaded
-            | TOO_HOT * hot
-            | BAD_VOLTAGE * (not powered)
-        )
+        status = OVERLOADED * self._overloaded | TOO_HOT * hot | BAD_VOLTAGE * (not powered)
+        status |= self.stuck_errors
         if status != self["status"]:
             self["status"] = status
             self._configure()
@@ -170,7 +164,5 @@ class Sts3215:
             limit = min(limit, self[after] / 100)
         loop["enabled"] = self["torque"] == 1 and not self["mode"]
         loop["p"], loop["d"], loop["startup_duty"] = self["p"], self["d"], self["startup"] / 1000
-        loop["speed"], loop["duty_limit"] = (
-            min(speed, 3400) * TICK,
-            0 if self["status"] & TOO_HOT else limit,
-        )
+        loop["speed"] = min(speed, 3400) * TICK
+        loop["duty_limit"] = 0 if self["status"] & TOO_HOT else limit

@@ -48,9 +48,8 @@ class Wire:
             valid = size >= 6 and rest[:size] == packet(rest[2], rest[4], rest[5 : size - 1])
             self._received = rest[size if valid else 1 :]
             if valid:
-                out += self._deliver(
-                    size, rest[4], self._execute(rest[2], rest[4], rest[5 : size - 1])
-                )
+                target, code, body = rest[2], rest[4], rest[5 : size - 1]
+                out += self._deliver(size, code, self._execute(target, code, body))
         return out
 
     def _listeners(self, target: int) -> list[Sts3215]:
@@ -76,9 +75,8 @@ class Wire:
                 servo.deferred, servo["pending"] = b"", 0
                 servo.write(order[0], order[1:])
         acknowledged = code in (WRITE, DEFERRED_WRITE, ACTION) and target != EVERYONE
-        return [
-            [(s, b"") for s in listeners if code == PING or (acknowledged and s["answers_writes"])]
-        ]
+        speakers = [s for s in listeners if code == PING or (acknowledged and s["answers_writes"])]
+        return [[(servo, b"") for servo in speakers]]
 
     def _deliver(self, request: int, code: int, slots: list) -> list[tuple[float, bytes]]:
         faults, rng, out = self.impairments, self._rng, []
@@ -88,24 +86,23 @@ class Wire:
         for speakers in filter(None, slots):
             replies = [packet(servo["id"], servo["status"], body) for servo, body in speakers]
             reply, servo = replies[0], speakers[0][0]["id"]
-            for other in replies[
-                1:
-            ]:  # The line is open-drain, and no two start at quite the same time.
+            for other in replies[1:]:  # The line is open-drain, and no two start at the same time.
                 reply = bytes(a & b for a, b in zip(reply + b"\xff", b"\xff" + other, strict=True))
             when += len(reply) * BYTE_TIME
             if _spend(faults.silent, servo) or rng.random() < faults.loss:
                 continue
             old_firmware = code == SYNC_READ and servo in faults.garbles_sync_reads
             if _spend(faults.garbled, servo) or old_firmware or rng.random() < corruption:
-                at, noise = rng.integers(len(reply)), bytes([rng.integers(1, 256)])
-                flipped = bytes([reply[at] ^ noise[0]])
-                reply = (
-                    reply[:at]
-                    + (flipped, b"", noise + reply[at : at + 1])[rng.integers(3)]
-                    + reply[at + 1 :]
-                )
+                reply = _corrupted(reply, rng)
             out.append((when + 0.021 * _spend(faults.late, servo), reply))
         return out
+
+
+def _corrupted(reply: bytes, rng: np.random.Generator) -> bytes:
+    """With one byte flipped, dropped or inserted."""
+    at, noise = rng.integers(len(reply)), rng.integers(1, 256)
+    flipped, inserted = bytes([reply[at] ^ noise]), bytes([noise, reply[at]])
+    return reply[:at] + (flipped, b"", inserted)[rng.integers(3)] + reply[at + 1 :]
 
 
 def _spend(counts: dict[int, float], servo: int) -> bool:

@@ -40,15 +40,15 @@ class Problem:
     def costs(self, candidates: Array) -> Array:
         """(K,), with infinity for a rollout that is not a number, so that it ranks last."""
         outputs, n_obs = self.predict(candidates), len(self.system.observations)
-        costs = self.goal(*self._for_goal(outputs, candidates))
+        costs = np.zeros(candidates.shape[2])
+        if self.system.can_fail:
+            costs += FAILURE_COST * _stop_at_failure(outputs, self.dynamics.failures(outputs))
+        costs += self.goal(*self._for_goal(outputs, candidates))
         if self.system.is_arm:
             roughness = _roughness(candidates, self.sent, self.still)
-            costs = costs + np.einsum("rk,rk->k", roughness, roughness)
-        if self.system.can_fail:
-            failed = np.logical_or.accumulate(self.dynamics.failures(outputs))
-            costs = costs + FAILURE_COST * failed.sum(axis=0)
+            costs += np.einsum("rk,rk->k", roughness, roughness)
         if self.caution:
-            costs = costs + self.caution * outputs[:, n_obs:].mean(axis=(0, 1))
+            costs += self.caution * outputs[:, n_obs:].mean(axis=(0, 1))
         return np.where(np.isfinite(costs + outputs[-1].sum(axis=0)), costs, np.inf)
 
     def residuals(self, candidates: Array) -> Array:
@@ -68,6 +68,25 @@ class Problem:
     def _for_goal(self, outputs: Array, candidates: Array) -> tuple[Array, Array, Array]:
         observations = outputs[:, : len(self.system.observations)]
         return observations.transpose(2, 0, 1), candidates.transpose(2, 0, 1), self.times
+
+
+@njit(**JIT)
+def _stop_at_failure(outputs: Array, failures: Array) -> Array:
+    """Make each rollout stay at its first failure, and return the steps that it lost, (K,).
+
+    No log goes on past a failure, so a model soon diverges there. If that counted, a long horizon
+    would make every candidate equally bad.
+    """
+    horizon, rows, count = outputs.shape
+    lost = np.zeros(count)
+    for t in range(horizon):
+        for k in range(count):
+            if lost[k]:
+                for i in range(rows):
+                    outputs[t, i, k] = outputs[t - 1, i, k]
+            elif failures[t, k]:
+                lost[k] = horizon - t
+    return lost
 
 
 @njit(**JIT)

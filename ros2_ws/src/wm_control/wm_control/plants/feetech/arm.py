@@ -6,8 +6,8 @@ from wm_control.arrays import Array
 from wm_control.logs.records import RunInfo
 from wm_control.plants.arm import Arm, Lost, with_supply
 from wm_control.plants.feetech import registers as r
-from wm_control.plants.feetech.bus import Bus
-from wm_control.plants.feetech.checkup import IDS, SEAM, examine, name
+from wm_control.plants.feetech.bus import IDS, Bus, name
+from wm_control.plants.feetech.checkup import SEAM, examine
 from wm_control.plants.feetech.feedback import Feedback
 from wm_control.plants.feetech.release import let_go
 from wm_control.plants.feetech.settings import FoundSettings, wanted_settings
@@ -27,28 +27,24 @@ class FeetechArm(Arm):
         """Checks everything that can be checked. Writes nothing."""
         self._bus = Bus(port)
         try:
-            self._checkup = checkup = examine(
-                self._bus, system.period, calibration, recovering=recovering
-            )
-            if checkup.findings:
-                raise checkup.findings[0]
-            assert checkup.calibration
-            self._calibration, volts = (
-                checkup.calibration,
-                float(np.median(checkup[r.VOLTAGE])) / 10,
-            )
-            start = self._calibration.radians(checkup[r.POSITION])
-            its_own = with_supply(_calibrated(system, self._calibration, start), volts)
+            self._examine(system, calibration, recovering)
         except BaseException:
             self._bus.close()
             raise
-        self.info = RunInfo(
-            system, its_own, Origin("arm", system.servo, volts, self._calibration.joints)
-        )
-        self._settings, self._found = (
-            wanted_settings(system, checkup, volts),
-            FoundSettings(checkup),
-        )
+
+    def _examine(self, system: System, calibration: str, recovering: bool) -> None:
+        checkup = examine(self._bus, system.period, calibration, recovering=recovering)
+        if checkup.findings:
+            raise checkup.findings[0]
+        assert checkup.calibration
+        self._checkup, self._calibration = checkup, checkup.calibration
+        volts = float(np.median(checkup[r.VOLTAGE])) / 10
+        start = self._calibration.radians(checkup[r.POSITION])
+        its_own = with_supply(_calibrated(system, self._calibration, start), volts)
+        origin = Origin("arm", system.servo, volts, self._calibration.joints)
+        self.info = RunInfo(system, its_own, origin)
+        self._settings = wanted_settings(system, checkup, volts)
+        self._found = FoundSettings(checkup)
         self._feedback = Feedback(self._bus, checkup, system.period, recovering=recovering)
         self._limits = self._calibration.ranges.clip(SEAM, 4095 - SEAM)
         if checkup[r.TORQUE].any():
@@ -95,9 +91,8 @@ class FeetechArm(Arm):
             )
 
     def _ticks(self, goals: Array) -> dict[int, int]:
-        return dict(
-            zip(IDS, self._calibration.ticks(goals).clip(*self._limits).tolist(), strict=True)
-        )
+        ticks = self._calibration.ticks(goals).clip(*self._limits)
+        return dict(zip(IDS, ticks.tolist(), strict=True))
 
     def _goals_that_keep_it_still(self, angles: Array) -> Array:
         """Each servo's error, which carries its load, rescaled for our gain."""
@@ -106,9 +101,8 @@ class FeetechArm(Arm):
         # Torque that was turned on with no goal leaves a stale one, which the load gives away.
         from_load = 4 * np.abs(checkup[r.LOAD]) / gain
         lifting = -np.sign(gravity_torques(Chain.of(system), angles, 0.0))
-        believable = (np.abs(error) <= from_load + GOAL_DOUBT) | system.grippers & (
-            from_load > GOAL_DOUBT
-        )
+        gripping = system.grippers & (from_load > GOAL_DOUBT)
+        believable = (np.abs(error) <= from_load + GOAL_DOUBT) | gripping
         error = np.where(believable, error, lifting * from_load) * (checkup[r.TORQUE] == 1)
         goals = self._calibration.radians(checkup[r.POSITION] + error * gain / system.servo.p)
         return goals.clip(angles - system.limits.lead, angles + system.limits.lead)

@@ -14,9 +14,15 @@ import serial
 from wm_control.errors import InputError
 from wm_control.plants.arm import Lost
 from wm_control.plants.feetech.registers import Register
+from wm_control.robots.calibration import JOINTS
 
+IDS = tuple(range(1, len(JOINTS) + 1))
 BAUD = 1_000_000
 PATIENT = 0.12  # s for a reply when no loop is running, enough for the slowest known bridge
+
+
+def name(servo: int) -> str:
+    return f"{JOINTS[servo - 1]} (id {servo})"
 
 
 class Reply(NamedTuple):
@@ -40,10 +46,8 @@ class _Port(sdk.PortHandler):
         self._unread = b""
 
     def readPort(self, length: int) -> bytes:
-        if (
-            not self._unread
-            and select.select([self.ser], [], [], max(self.deadline - time.monotonic(), 0))[0]
-        ):
+        patience = max(self.deadline - time.monotonic(), 0)
+        if not self._unread and select.select([self.ser], [], [], patience)[0]:
             self._unread = self.ser.read(4096)
             self.heard += len(self._unread)
             self.deadline = min(self.latest, time.monotonic() + self.pause)
@@ -94,13 +98,10 @@ class Bus:
 
     def sync_write(self, register: Register, values: Mapping[int, int]) -> None:
         """Nothing acknowledges it, so read back whatever must have arrived."""
-        flat = [
-            byte for servo, value in values.items() for byte in (servo, *register.encode(value))
-        ]
+        data = [byte for i, value in values.items() for byte in (i, *register.encode(value))]
+        address, size, _ = register
         with self._exchange(0):
-            self._packets.syncWriteTxOnly(
-                self._port, register.address, register.size, flat, len(flat)
-            )
+            self._packets.syncWriteTxOnly(self._port, address, size, data, len(data))
 
     def put(self, register: Register, values: Mapping[int, int]) -> list[int]:
         """Write until it reads back. Returns the servos on which it never did."""

@@ -1,6 +1,5 @@
 """What can be learned of an arm without moving it, and what is wrong with it."""
 
-import contextlib
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,27 +9,18 @@ import numpy as np
 from wm_control.arrays import Array
 from wm_control.errors import Fault, InputError
 from wm_control.plants.feetech import registers as r
-from wm_control.plants.feetech.bus import PATIENT, Bus, Reply
+from wm_control.plants.feetech.bus import IDS, PATIENT, Bus, Reply, name
+from wm_control.plants.feetech.matching import check_within_sweep, find_calibration
 from wm_control.robots.calibration import (
     GRIPPER,
-    JOINTS,
-    RECALIBRATE,
     Calibration,
-    lerobot_folder,
-    read_calibration,
 )
 
-IDS = tuple(range(1, len(JOINTS) + 1))
 FEEDBACK, FEEDBACK_SIZES = r.TORQUE.address, range(24, 32)  # from torque to temperature, or further
 TOO_HOT, TOO_HOT_TO_START = 60, 55  # °C
 BUS_SHARE = 0.5  # of a period that a reading may take
 SEAM = 100  # ticks to keep from where readings wrap
-PAST_SWEEP = 100  # ticks by which a joint may lie beyond its calibrated range
 TRIALS = 16
-
-
-def name(servo: int) -> str:
-    return f"{JOINTS[servo - 1]} (id {servo})"
 
 
 @dataclass
@@ -46,9 +36,8 @@ class Checkup:
 
     @property
     def firmware(self) -> list[str]:
-        return [
-            f"{a}.{b}" for a, b in zip(self[r.FIRMWARE_MAJOR], self[r.FIRMWARE_MINOR], strict=True)
-        ]
+        versions = zip(self[r.FIRMWARE_MAJOR], self[r.FIRMWARE_MINOR], strict=True)
+        return [f"{major}.{minor}" for major, minor in versions]
 
     @property
     def highest_rate(self) -> float:
@@ -73,7 +62,9 @@ def examine(bus: Bus, period: float, calibration: str, *, recovering: bool = Fal
     if not silent:
         _time_the_bus(bus, checkup, period)
         try:
-            _match_calibration(checkup, calibration)
+            held = np.column_stack([checkup[register] for register in r.CALIBRATION])
+            checkup.calibration_file, checkup.calibration = find_calibration(held, calibration)
+            check_within_sweep(checkup.calibration_file, checkup.calibration, checkup[r.POSITION])
         except InputError as error:
             checkup.findings.append(error)
     return checkup
@@ -100,9 +91,7 @@ def _servo_problem(servo: int, reply: Reply, recovering: bool) -> str | None:
     def get(register: r.Register) -> int:
         return register.decode(reply.data)
 
-    volts, low, high = (
-        get(register) / 10 for register in (r.VOLTAGE, r.MIN_VOLTAGE, r.MAX_VOLTAGE)
-    )
+    volts, low, high = get(r.VOLTAGE) / 10, get(r.MIN_VOLTAGE) / 10, get(r.MAX_VOLTAGE) / 10
     if get(r.MODEL) != r.STS3215:
         return f"is model {get(r.MODEL)}, not an STS3215 ({r.STS3215}). Check the port"
     if reply.error & r.VOLTAGE_ERROR or not low <= volts <= high:
@@ -134,13 +123,11 @@ def _time_the_bus(bus: Bus, checkup: Checkup, period: float) -> None:
         answered |= {servo: answered[servo] + 1 for servo in replies}
     worst = min(IDS, key=answered.__getitem__)
     if answered[worst] < TRIALS / 2:
-        firmware = checkup.firmware
-        old = (
-            firmware[worst - 1] != max(firmware, key=firmware.count) or firmware[worst - 1] == "3.9"
-        )
-        cure = "Update it to 3.10 with Feetech's FD tool" if old else "Reseat the cables"
-        problem = f"answered {answered[worst]} of {TRIALS} sync reads"
-        problem += f", with firmware {firmware[worst - 1]}"
+        versions = checkup.firmware
+        version, commonest = versions[worst - 1], max(versions, key=versions.count)
+        is_old = version == "3.9" or version != commonest
+        cure = "Update it to 3.10 with Feetech's FD tool" if is_old else "Reseat the cables"
+        problem = f"answered {answered[worst]} of {TRIALS} sync reads, with firmware {version}"
         checkup.findings.append(Fault(f"{name(worst)} {problem}. {cure}."))
     elif checkup.highest_rate < 1 / period:
         checkup.findings.append(
@@ -150,44 +137,3 @@ def _time_the_bus(bus: Bus, checkup: Checkup, period: float) -> None:
                 "with no hub or bridge, or a longer `period`."
             )
         )
-
-
-def _match_calibration(checkup: Checkup, given: str) -> None:
-    servos = np.column_stack([checkup[r.OFFSET], checkup[r.MIN_POSITION], checkup[r.MAX_POSITION]])
-
-    def mismatch(calibration: Calibration) -> str | None:
-        for servo, joint, held in zip(
-            IDS, calibration.joints.values(), servos.tolist(), strict=True
-        ):
-            if held != (filed := [joint.homing_offset, joint.range_min, joint.range_max]):
-                return f"{name(servo)} holds the offset and range {held}, but the file has {filed}"
-        return None
-
-    def matching(kind: str) -> Path | None:
-        for file in sorted((lerobot_folder() / kind).glob("**/*.json")):
-            with contextlib.suppress(InputError):
-                if not mismatch(read_calibration(file)):
-                    return file
-        return None
-
-    file = Path(given) if given else matching("robots") or matching("teleoperators")
-    if file is None:
-        raise InputError(
-            f"No calibration under {lerobot_folder()} matches this arm's servos. "
-            "Pass --calibration FILE, or run lerobot-calibrate."
-        )
-    calibration = read_calibration(file)
-    leader = matching("teleoperators") if mismatch(calibration) else file
-    if leader and (
-        "teleoperators" in leader.parts or "leader" in f"{leader.parent.name}/{leader.name}".lower()
-    ):
-        raise InputError(
-            f"{leader}: This is a leader arm, which is geared too weakly. Use the follower."
-        )
-    if problem := mismatch(calibration):
-        raise InputError(f"{file}: It is not this arm's: {problem}. {RECALIBRATE}")
-    checkup.calibration, checkup.calibration_file = calibration, file
-    for servo, ticks, low, high in zip(IDS, checkup[r.POSITION], *calibration.ranges, strict=True):
-        if not low - PAST_SWEEP <= ticks <= high + PAST_SWEEP:
-            problem = f"reads {ticks} ticks, outside its calibrated {low} to {high}"
-            raise InputError(f"{file}: {name(servo)} {problem}. {RECALIBRATE}")

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from wm_control.plants.feetech import registers as r
-from wm_control.plants.feetech.bus import PATIENT, Bus
-from wm_control.plants.feetech.checkup import IDS, Checkup, name
+from wm_control.plants.feetech.bus import IDS, PATIENT, Bus, name
+from wm_control.plants.feetech.checkup import Checkup
 from wm_control.robots.calibration import JOINTS, Calibration
 
 BY_HAND = """
@@ -18,27 +18,11 @@ Signs: from there, the angle grows when shoulder_pan turns clockwise seen from a
 shoulder_lift, elbow_flex or wrist_flex lowers the gripper; when wrist_roll turns anticlockwise seen
 from the base; and when the gripper opens. If one shrinks, that joint is assembled backwards.
 """ + "".join(f"{joint:>14}" for joint in JOINTS)
+HEADER = f"{'':22} firmware     V  °C torque mode   P errors  ticks   angle"
 
 
 def describe(checkup: Checkup) -> str:
-    lines = [
-        f"{'':22}{'firmware':>9}{'V':>6}{'°C':>4}{'torque':>7}{'mode':>5}{'P':>4}{'errors':>7}{'ticks':>7}{'angle':>8}"
-    ]
-    angles = (
-        np.degrees(checkup.calibration.radians(checkup[r.POSITION]))
-        if checkup.calibration
-        else None
-    )
-    for i, (servo, reply) in enumerate(checkup.servos.items()):
-        volts, heat, on, mode, p, ticks = (
-            checkup[x][i] for x in (r.VOLTAGE, r.TEMPERATURE, r.TORQUE, r.MODE, r.P, r.POSITION)
-        )
-        lines.append(
-            f"{name(servo):22}{checkup.firmware[i]:>9}{volts / 10:6.1f}{heat:4}"
-            f"{'on' if on else 'off':>7}"
-            f"{mode:5}{p:4}{reply.error:#7x}{ticks:7}"
-            + ("" if angles is None else f"{angles[i]:7.1f}°")
-        )
+    lines = [HEADER, *(_row(checkup, index) for index in range(len(checkup.servos)))]
     if checkup.round_trips:
         typical, worst = np.percentile(checkup.round_trips, [50, 100]) * 1e3
         lines.append(
@@ -54,6 +38,19 @@ def describe(checkup: Checkup) -> str:
     if checkup[r.TORQUE].any():
         lines.append("Torque is on. `wm park` takes the arm to rest and releases it.")
     return "\n".join(lines + ([f"Problem: {f}" for f in checkup.findings] or ["No problem found."]))
+
+
+def _row(checkup: Checkup, i: int) -> str:
+    servo, reply = list(checkup.servos.items())[i]
+    shown = r.VOLTAGE, r.TEMPERATURE, r.TORQUE, r.MODE, r.P, r.POSITION
+    tenths, heat, on, mode, p, ticks = (checkup[register][i] for register in shown)
+    row = (
+        f"{name(servo):22}{checkup.firmware[i]:>9}{tenths / 10:6.1f}{heat:4}"
+        f"{'on' if on else 'off':>7}{mode:5}{p:4}{reply.error:#7x}{ticks:7}"
+    )
+    if checkup.calibration:
+        row += f"{np.degrees(checkup.calibration.radians(checkup[r.POSITION])[i]):7.1f}°"
+    return row
 
 
 def live_angles(bus: Bus, calibration: Calibration) -> Iterator[str]:

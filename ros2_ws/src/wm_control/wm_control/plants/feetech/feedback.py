@@ -9,16 +9,21 @@ import numpy as np
 from wm_control.arrays import Array
 from wm_control.plants.arm import ArmFault, Blocked, Lost
 from wm_control.plants.feetech import registers as r
-from wm_control.plants.feetech.bus import Bus, Reply
-from wm_control.plants.feetech.checkup import FEEDBACK, FEEDBACK_SIZES, IDS, TOO_HOT, Checkup, name
+from wm_control.plants.feetech.bus import IDS, Bus, Reply, name
+from wm_control.plants.feetech.checkup import FEEDBACK, FEEDBACK_SIZES, TOO_HOT, Checkup
 from wm_control.plants.feetech.settings import Values
-from wm_control.robots.calibration import GRIPPER, TICK
+from wm_control.robots.calibration import GRIPPER
+from wm_control.system import TICK
 
 READ_SHARE = 0.7  # of a period, retries included
 LONGEST_BLIND = 0.5  # s without a reading. No goal is sent meanwhile, so the arm stands still.
 FASTEST = 12.0  # rad/s, beyond a falling arm's
 CONFIRMATIONS = 3  # readings in a row, since one alone may be a glitch
 LOW_VOLTAGE_READINGS = 50
+
+
+def _field(reply: Reply, register: r.Register) -> int:
+    return register.decode(reply.data, FEEDBACK)
 
 
 class Feedback:
@@ -45,16 +50,15 @@ class Feedback:
                 return None
             # The first try waits as long as it can for a link that is only late. A retry is quick.
             timeout = min(self._pause, left) if replies else left
-            answers = self._bus.sync_read(
-                missing, FEEDBACK, next(self._sizes), timeout, self._pause
-            )
+            size = next(self._sizes)
+            answers = self._bus.sync_read(missing, FEEDBACK, size, timeout, self._pause)
             for servo, reply in answers.items():
                 if self._plausible(servo, reply, started):
                     replies[servo] = reply
         if time.monotonic() - started > self._period:  # This process was held up meanwhile.
             return None
         self._misses, self._last_read = 0, started
-        self._ticks = {servo: r.POSITION.decode(replies[servo].data, FEEDBACK) for servo in IDS}
+        self._ticks = {servo: _field(replies[servo], r.POSITION) for servo in IDS}
         for servo in IDS if self.expected else ():
             self._check(servo, replies[servo])
         return np.array(list(self._ticks.values()))
@@ -78,10 +82,8 @@ class Feedback:
 
     def _plausible(self, servo: int, reply: Reply, now: float) -> bool:
         """One damaged reply in 256 passes the checksum."""
-        ticks, before = r.POSITION.decode(reply.data, FEEDBACK), self._ticks[servo]
-        if r.VOLTAGE.decode(reply.data, FEEDBACK) < 20 or not r.TEMPERATURE.decode(
-            reply.data, FEEDBACK
-        ):
+        ticks, before = _field(reply, r.POSITION), self._ticks[servo]
+        if _field(reply, r.VOLTAGE) < 20 or not _field(reply, r.TEMPERATURE):
             return False  # A lost or added byte has shifted the fields.
         reach = min(FASTEST * (now - self._last_read + self._period) / TICK, 2048)
         impossible = not 0 <= ticks <= 4095 or abs(ticks - before) > reach
@@ -93,13 +95,10 @@ class Feedback:
         return not impossible
 
     def _check(self, servo: int, reply: Reply) -> None:
-        def get(register: r.Register) -> int:
-            return register.decode(reply.data, FEEDBACK)
-
         assert self.expected
-        volts, heat = get(r.VOLTAGE) / 10, get(r.TEMPERATURE)
-        forgot = get(r.ACCELERATION) != self.expected[r.ACCELERATION][servo]
-        if self._lasts("reset", servo, forgot or not get(r.TORQUE), 2):
+        volts, heat = _field(reply, r.VOLTAGE) / 10, _field(reply, r.TEMPERATURE)
+        forgot = _field(reply, r.ACCELERATION) != self.expected[r.ACCELERATION][servo]
+        if self._lasts("reset", servo, forgot or not _field(reply, r.TORQUE), 2):
             raise Blocked(
                 f"{name(servo)} has reset itself, as a dip in the supply makes it (now {volts} V). "
                 "Check the power cable, or use a stronger supply."
@@ -108,9 +107,8 @@ class Feedback:
         errors = reply.error & ~self._excused & ~(r.OVERLOAD_ERROR if servo == IDS[GRIPPER] else 0)
         for bit in (r.ENCODER_ERROR, r.CURRENT_ERROR, r.OVERLOAD_ERROR):
             if self._lasts(r.ERRORS[bit], servo, errors & bit, 2):
-                raise Blocked(
-                    f"{name(servo)}, at {abs(get(r.LOAD)) / 10:.0f}% duty, reports {r.ERRORS[bit]}."
-                )
+                duty = abs(_field(reply, r.LOAD)) / 10
+                raise Blocked(f"{name(servo)}, at {duty:.0f}% duty, reports {r.ERRORS[bit]}.")
         hot = self._lasts("heat", servo, heat >= TOO_HOT or errors & r.HEAT_ERROR)
         starved = self._lasts("volts", servo, errors & r.VOLTAGE_ERROR, LOW_VOLTAGE_READINGS)
         if (hot or starved) and not self._parking:

@@ -30,17 +30,13 @@ SPEED, DUTY_LIMIT, LOCK = Register(46, 2, 15), Register(48, 2), Register(55)
 POSITION, LOAD = Register(56, 2, 15), Register(60, 2, 10)
 VOLTAGE, TEMPERATURE, MAX_ACCELERATION = Register(62), Register(63), Register(85)
 
+CALIBRATION = OFFSET, MIN_POSITION, MAX_POSITION
 TABLE_SIZE = 87
 STS3215 = 777
 SPEED_IN_TICKS = 0x04  # in PHASE; where it is clear, the unit is 50 ticks/s
 
-VOLTAGE_ERROR, ENCODER_ERROR, HEAT_ERROR, CURRENT_ERROR, OVERLOAD_ERROR = (
-    0x01,
-    0x02,
-    0x04,
-    0x08,
-    0x20,
-)
+VOLTAGE_ERROR, ENCODER_ERROR, HEAT_ERROR = 0x01, 0x02, 0x04
+CURRENT_ERROR, OVERLOAD_ERROR = 0x08, 0x20
 ERRORS = {
     ENCODER_ERROR: "an encoder error. Power-cycle the arm; if it stays, replace the servo",
     HEAT_ERROR: "overheating. Let it cool for ten minutes",

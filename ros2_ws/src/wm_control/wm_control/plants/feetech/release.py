@@ -6,11 +6,11 @@ import numpy as np
 
 from wm_control.plants.arm import Lost
 from wm_control.plants.feetech import registers as r
-from wm_control.plants.feetech.bus import PATIENT, Bus
-from wm_control.plants.feetech.checkup import IDS, name
+from wm_control.plants.feetech.bus import IDS, PATIENT, Bus, name
 from wm_control.plants.feetech.settings import FoundSettings
 
 STEP, FADE_STEPS, STILL_STEPS, MOST_STEPS = 0.04, 10, 6, 250  # s; and so 0.4 s, 0.24 s and 10 s
+STILL_TICKS = 2
 
 
 def let_go(bus: Bus, duty_limits: dict[int, int], found: FoundSettings) -> None:
@@ -23,11 +23,8 @@ def let_go(bus: Bus, duty_limits: dict[int, int], found: FoundSettings) -> None:
         replies = bus.sync_read(list(duty_limits), r.POSITION.address, 4, PATIENT).values()
         if len(replies) == len(duty_limits):
             recent.append([r.POSITION.decode(reply.data, r.POSITION.address) for reply in replies])
-        if (
-            step >= FADE_STEPS + STILL_STEPS
-            and recent
-            and np.ptp(recent[-STILL_STEPS:], axis=0).max() <= 2
-        ):
+        has_faded = step >= FADE_STEPS + STILL_STEPS
+        if has_faded and recent and np.ptp(recent[-STILL_STEPS:], axis=0).max() <= STILL_TICKS:
             break
     # On every servo, whatever any of them reports. No goal may follow: it turns torque on.
     still_on = bus.put(r.TORQUE, dict.fromkeys(IDS, 0))

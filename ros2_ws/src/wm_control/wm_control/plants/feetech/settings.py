@@ -15,9 +15,8 @@ import numpy as np
 from wm_control.plants.feetech import registers as r
 from wm_control.plants.feetech.bus import Bus
 from wm_control.plants.feetech.checkup import Checkup
-from wm_control.robots.calibration import TICK
 from wm_control.robots.so101 import duty_limits
-from wm_control.system import System
+from wm_control.system import TICK, System
 
 # In the order of writing. The lock keeps the rest out of EEPROM, and the acceleration's cap acts
 # only once the acceleration is written.
@@ -38,11 +37,10 @@ def wanted_settings(system: System, checkup: Checkup, volts: float) -> Values:
 
 class FoundSettings:
     def __init__(self, checkup: Checkup) -> None:
-        identity = str([checkup[x].tolist() for x in (r.OFFSET, r.MIN_POSITION, r.MAX_POSITION)])
+        identity = str([checkup[x].tolist() for x in r.CALIBRATION])
         cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
-        self._note = (
-            cache / "wm_control" / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.json"
-        )
+        digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
+        self._note = cache / "wm_control" / f"{digest}.json"
         self._ids, self._rows = list(checkup.servos), [checkup[x].tolist() for x in CHANGED]
         with contextlib.suppress(OSError, ValueError, KeyError):
             note = json.loads(self._note.read_text())
@@ -51,11 +49,10 @@ class FoundSettings:
                 self._rows = note["found"]
 
     def remember(self, ours: Values) -> None:
+        note = {"found": self._rows, "speeds": list(ours[r.SPEED].values())}
         with contextlib.suppress(OSError):
             self._note.parent.mkdir(parents=True, exist_ok=True)
-            self._note.write_text(
-                json.dumps({"found": self._rows, "speeds": list(ours[r.SPEED].values())})
-            )
+            self._note.write_text(json.dumps(note))
 
     def restore(self, bus: Bus, leave_out: list[int]) -> None:
         """With the lock on until last."""
