@@ -3,8 +3,7 @@
 Control is judged in Gymnasium itself, on the article's 100 seeds. `dqn.py` has the article's rival.
 """
 
-import tempfile
-from pathlib import Path
+from functools import partial
 
 import common
 
@@ -54,10 +53,8 @@ def cell(goal, result):
 
 def ours(model, goal, noise=0.0, **settings):
     def policy(seed):
-        controller, rng = (
-            wm.Controller(model, GOALS[goal], seed=seed, **settings),
-            np.random.default_rng(seed),
-        )
+        controller = wm.Controller(model, GOALS[goal], seed=seed, **settings)
+        rng = np.random.default_rng(seed)
         return lambda state, step: controller.act(state[[0, 2]] + rng.normal(0, noise, 2))[0]
 
     return policy
@@ -93,91 +90,54 @@ def articles(model, goal, horizon=None):
 def drift(model, test):
     """The angle's RMS error at each of 100 steps, after 8 of history."""
     test = [e for e in test if len(e) >= 109]
-    states, pushes = (
-        np.array([e.observations[:109] for e in test]),
-        np.array([e.actions[:108] for e in test]),
-    )
-    return np.sqrt(
-        np.mean((model.predict(states[:, :9], pushes) - states[:, 9:])[..., 1] ** 2, axis=0)
-    )
+    states = np.array([episode.observations[:109] for episode in test])
+    pushes = np.array([episode.actions[:108] for episode in test])
+    errors = model.predict(states[:, :9], pushes) - states[:, 9:]
+    return np.sqrt(np.mean(errors[..., 1] ** 2, axis=0))
 
 
-def noisy_model():
-    with tempfile.TemporaryDirectory() as folder:
-        (system := Path(folder, "noisy.yaml")).write_text("extends: cartpole\ntwin: {noise: 0.001}")
-        return wm.train(common.collect(str(system), episodes=500))
-
-
-def main():
-    data, test = (
-        common.collect("cartpole", episodes=500),
-        common.collect("cartpole", 1, episodes=200),
-    )
-    gru, model = common.kept("cartpole_gru", lambda: wm.train(data, kind="gru")), wm.train(data)
-    rows, curves = [], {"Article's GRU": drift(gru, test), "Ours": drift(model, test)}
-    for (name, curve), its in zip(curves.items(), (gru, model), strict=True):
-        crashes = wm.validate(its, test).crashes
+def accuracy(models, test):
+    rows, lines = [], {}
+    for name, model in models.items():
+        curve, crashes = drift(model, test), wm.validate(model, test).crashes
         trusted = np.logical_and.accumulate(curve <= 0.02).sum()
-        alarms = crashes.false_alarms / crashes.count
-        rows.append(
-            [
-                name,
-                *(f"{curve[h - 1]:.1e}" for h in HORIZONS),
-                trusted,
-                f"{crashes.recall:.0%}",
-                f"{alarms:.1f}",
-                f"{crashes.timing:g}",
-            ]
-        )
-    header = [
-        "",
-        *map(str, HORIZONS),
-        "trusted",
-        "crashes foreseen",
-        "false alarms each",
-        "fall's step off by",
-    ]
-    common.show(
-        f"Angle's RMS error by horizon, rad, after {sum(map(len, data)) - 500} transitions",
-        header,
-        rows,
-    )
+        foresight = f"{crashes.recall:.0%}", f"{crashes.false_alarms / crashes.count:.1f}"
+        errors = (f"{curve[h - 1]:.1e}" for h in HORIZONS)
+        rows.append([name, *errors, trusted, *foresight, f"{crashes.timing:g}"])
+        lines[name] = range(1, 101), curve
+    more = "trusted", "crashes foreseen", "false alarms each", "fall's step off by"
+    common.show("Angle's RMS error by horizon, rad", ["", *map(str, HORIZONS), *more], rows)
+    return "Error by horizon", "steps", "angle's RMS error, rad", lines
 
-    noisy = noisy_model()
-    planners = {
-        "Article's planner": lambda goal: articles(gru, goal),
-        "Ours": lambda goal: ours(model, goal),
-        "Ours, 1 mm and 1 mrad of noise": lambda goal: ours(noisy, goal, 0.001),
-    }
+
+def goals(planners):
     rows = [
-        [name, *(cell(g, evaluate(g, make(g))) for g in GOALS)] for name, make in planners.items()
+        [name, *(cell(goal, evaluate(goal, planner(goal))) for goal in GOALS)]
+        for name, planner in planners.items()
     ]
     common.show("Score / steps survived (episodes of 100 that last)", ["", *GOALS], rows)
 
-    horizons, lives = (1, 3, 10, 20, 29, 40, 60, 80), {}
-    for name, make, its in (("Article's planner", articles, gru), ("Ours", ours, model)):
-        lives[name] = [
-            evaluate("balance", make(its, "balance", horizon=h), SEEDS[:10])[1] for h in horizons
-        ]
-    rows = [[name, *(f"{life:.0f}" for life in row)] for name, row in lives.items()]
+
+def by_horizon(planners):
+    horizons, rows, lines = (1, 3, 10, 20, 29, 40, 60, 80), [], {}
+    for name, planner in planners.items():
+        policies = (planner("balance", horizon=horizon) for horizon in horizons)
+        lives = [evaluate("balance", policy, SEEDS[:10])[1] for policy in policies]
+        rows.append([name, *(f"{life:.0f}" for life in lives)])
+        lines[name] = horizons, lives
     common.show("Steps balanced by planning horizon, 10 episodes", ["", *map(str, horizons)], rows)
-    common.plot(
-        "cartpole",
-        [
-            (
-                "Error by horizon",
-                "steps",
-                "angle's RMS error, rad",
-                {n: (range(1, 101), c) for n, c in curves.items()},
-            ),
-            (
-                "Planning horizon",
-                "steps",
-                "steps balanced",
-                {n: (horizons, row) for n, row in lives.items()},
-            ),
-        ],
-    )
+    return "Planning horizon", "steps", "steps balanced", lines
+
+
+def main():
+    data, test = common.log("cartpole"), common.collect("cartpole", 1, episodes=200)
+    print(f"{sum(len(episode) - 1 for episode in data)} transitions")
+    gru, model = common.model("cartpole", "gru"), wm.train(data)
+    noisy = wm.train(common.collect_changed("cartpole", "twin: {noise: 0.001}", episodes=500))
+    errors = accuracy({"Article's GRU": gru, "Ours": model}, test)
+    planners = {"Article's planner": partial(articles, gru), "Ours": partial(ours, model)}
+    goals(planners | {"Ours, 1 mm and 1 mrad of noise": partial(ours, noisy, noise=0.001)})
+    common.plot("cartpole", [errors, by_horizon(planners)])
 
 
 if __name__ == "__main__":

@@ -2,14 +2,14 @@
 
 import os
 
-os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = os.environ[
-    "MKL_NUM_THREADS"
-] = "1"
+for _library in ("OPENBLAS", "OMP", "MKL"):
+    os.environ[f"{_library}_NUM_THREADS"] = "1"
 # A machine that pins OpenBLAS to an old processor would slow us alone: torch does not use it.
-os.environ.pop("OPENBLAS_CORETYPE", None), os.environ.pop("OPENBLAS_L2_SIZE", None)
+for _setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+    os.environ.pop(_setting, None)
 
+import functools
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -20,16 +20,34 @@ from wm_control.cli.runner import Venue, execute
 from wm_control.run import Run
 
 OUT = Path(__file__).parents[1] / "runs" / "benchmarks"  # models and plots
+USUAL = {"so101": {"duration": 120}, "pendulum": {"episodes": 400}, "cartpole": {"episodes": 500}}
 
 
-def collect(system: str, seed: int = 0, **length: float) -> list[wm.Episode]:
+def collect(system, seed=0, **length):
     """As `wm log --fast` does, by `duration` or `episodes`."""
     with tempfile.TemporaryDirectory() as folder:
         assert not execute(Run(system, out=folder, seed=seed, **length), Venue(fast=True)).status
         return wm.read_log(folder, system)
 
 
-def kept(name: str, make: Callable[[], wm.Model]) -> wm.Model:
+def collect_changed(base, changes, **length):
+    """Of a shipped system with these lines of YAML."""
+    with tempfile.TemporaryDirectory() as folder:
+        (system := Path(folder, "system.yaml")).write_text(f"extends: {base}\n{changes}")
+        return collect(str(system), **length)
+
+
+@functools.cache
+def log(system):
+    """Two minutes of the arm, or as much of the others as their articles have."""
+    return collect(system, **USUAL[system])
+
+
+def model(system, kind=None):
+    return kept(f"{system}_{kind}" if kind else system, lambda: wm.train(log(system), kind=kind))
+
+
+def kept(name, make):
     """A model from an earlier benchmark if there is one. Delete runs/benchmarks to start afresh."""
     path = OUT / f"{name}.safetensors"
     if not path.exists():
@@ -37,20 +55,21 @@ def kept(name: str, make: Callable[[], wm.Model]) -> wm.Model:
     return wm.load_model(path)
 
 
-def show(title: str, header: list, rows: list) -> None:
+def show(title, header, rows):
     print(f"\n{title}\n\n{tabulate(rows, header, 'github', disable_numparse=True)}", flush=True)
 
 
-def plot(name: str, panels: list[tuple[str, str, str, dict]], scale: str = "log") -> None:
+def plot(name, panels, scale="log"):
     """Each panel is a title, two axis labels, and its curves as {label: (x, y)}."""
     figure = Figure((4.2 * len(panels), 4.4), layout="constrained")
     for index, (title, x, y, curves) in enumerate(panels, 1):
-        axes = figure.add_subplot(
-            1, len(panels), index, title=title, xlabel=x, ylabel=y, yscale=scale
-        )
+        axes = figure.add_subplot(1, len(panels), index)
+        axes.set(title=title, xlabel=x, ylabel=y, yscale=scale)
         for label, (xs, ys) in curves.items():
             ours = {"color": "black", "linewidth": 2} if label == "Ours" else {}
             axes.plot(xs, ys, marker="o" if len(xs) < 20 else "", label=label, **ours)
+        if scale == "linear":
+            axes.set_ylim(bottom=0)
         axes.yaxis.set_major_formatter("{x:g}")
         axes.grid(alpha=0.3)
         axes.legend(fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)

@@ -34,17 +34,11 @@ class Task(gymnasium.Wrapper):
 
     def step(self, action):
         state, _, fell, timed_out, info = self.env.step(action)
-        cost = cartpole.miss(self.goal, state[0], self.steps) * (
-            10 if self.goal == "corridor" else 1
-        )
+        weight = 10 if self.goal == "corridor" else 1
+        cost = weight * float(cartpole.miss(self.goal, state[0], self.steps))
         self.steps += 1
-        return (
-            inputs(self.goal, state, self.steps),
-            -1.0 if fell else 1 - float(cost),
-            fell,
-            timed_out,
-            info,
-        )
+        reward = -1.0 if fell else 1 - cost
+        return inputs(self.goal, state, self.steps), reward, fell, timed_out, info
 
 
 class Schedule(BaseCallback):
@@ -57,14 +51,11 @@ class Schedule(BaseCallback):
     def _on_step(self):
         if episode := self.locals["infos"][0].get("episode"):
             self.returns.append(episode["r"])
-            if (
-                len(self.returns) >= RECENT
-                and (mean := np.mean(self.returns[-RECENT:])) > self.best
-            ):
+            mean = np.mean(self.returns[-RECENT:])
+            if len(self.returns) >= RECENT and mean > self.best:
                 self.best, self.weights = mean, copy.deepcopy(self.model.policy.state_dict())
-        self.model.exploration_schedule = lambda _: max(
-            0.05, 1 - 0.95 * len(self.returns) / DECAY_EPISODES
-        )
+        epsilon = max(0.05, 1 - 0.95 * len(self.returns) / DECAY_EPISODES)
+        self.model.exploration_schedule = lambda _: epsilon
         return len(self.returns) < EPISODES
 
 
@@ -96,13 +87,11 @@ def train(goal, seed):
 def main():
     agents, rows = {goal: [train(goal, seed) for seed in SEEDS] for goal in cartpole.GOALS}, []
     for goal, trained in agents.items():
-        told, untold = (
-            [cartpole.evaluate(goal, p) for p, _ in x] for x in (trained, agents["balance"])
-        )
+        told = [cartpole.evaluate(goal, policy) for policy, _ in trained]
+        untold = [cartpole.evaluate(goal, policy) for policy, _ in agents["balance"]]
         best = min(told, key=lambda result: (-result[1], result[0]))
-        cells = (
-            cartpole.cell(goal, r) for r in (np.mean(told, axis=0), best, np.mean(untold, axis=0))
-        )
+        results = np.mean(told, axis=0), best, np.mean(untold, axis=0)
+        cells = [cartpole.cell(goal, result) for result in results]
         rows.append([goal, *cells, f"{np.mean([steps for _, steps in trained]):.0f}"])
     header = [
         "",

@@ -15,6 +15,7 @@ import pyarrow.parquet
 
 from wm_control.logs.bag_writer import BagWriter
 from wm_control.logs.records import Event, RunInfo, Sample
+from wm_control.robots.origin import Origin
 
 READ = """
 import sys, time, wm_control as wm
@@ -46,7 +47,7 @@ def write_parquet(path, system, states, goals):
 
 
 def write_bag(path, system, states, goals):
-    writer = BagWriter(path, RunInfo(system, system, motion.origin))
+    writer = BagWriter(path, RunInfo(system, system, Origin("twin")))
     writer.write(Event(10**18, "start"))
     for index, (state, goal) in enumerate(zip(states, goals, strict=True)):
         writer.write(Sample(10**18 + index * 20_000_000, state, goal))
@@ -54,14 +55,13 @@ def write_bag(path, system, states, goals):
 
 
 if __name__ == "__main__":
-    (motion,), rows = common.collect("so101", duration=120), []
+    (motion,), rows = common.log("so101"), []
     for name, write in (("log.csv", write_csv), ("Parquet", write_parquet), ("bag", write_bag)):
         for hours in (1, 10):
             with tempfile.TemporaryDirectory() as folder:
-                values = (
-                    np.tile(x, (30 * hours, 1)) for x in (motion.observations, motion.actions)
-                )
-                write(Path(folder, name), motion.system, *values)
+                states = np.tile(motion.observations, (30 * hours, 1))
+                goals = np.tile(motion.actions, (30 * hours, 1))
+                write(Path(folder, name), motion.system, states, goals)
                 output = subprocess.check_output([sys.executable, "-c", READ, Path(folder, name)])
             frames, seconds, megabytes = map(float, output.split())
             assert frames == hours * 180_000

@@ -21,10 +21,13 @@ def plain_net(model):
     """Three bare linear layers with the scalings folded in: torch's fastest form of the MLP."""
     w0, w1, w2 = (as_tensor(layer[:, :-1].T) for layer in model.dynamics._layers)
     b0, b1, b2 = (as_tensor(layer[:, -1]) for layer in model.dynamics._layers)
-    silu = nn.functional.silu
-    return lambda x: torch.addmm(
-        b2, silu(torch.addmm(b1, silu(torch.addmm(b0, x, w0), True), w1), True), w2
-    )
+
+    def net(x):
+        x = nn.functional.silu(torch.addmm(b0, x, w0), inplace=True)
+        x = nn.functional.silu(torch.addmm(b1, x, w1), inplace=True)
+        return torch.addmm(b2, x, w2)
+
+    return net
 
 
 def pendulum_mppi(model, samples, horizon, sigma=1.0, temperature=1.0, speed_weight=0.1):
@@ -36,21 +39,19 @@ def pendulum_mppi(model, samples, horizon, sigma=1.0, temperature=1.0, speed_wei
 
     def total(states, torques):  # Over all steps at once, which is quicker than a running cost.
         angle = torch.remainder(states[0, ..., 0], 2 * np.pi) - np.pi
-        return (
-            angle**2 + speed_weight * states[0, ..., 1] ** 2 + 0.001 * torques[0, ..., 0] ** 2
-        ).sum(1)
+        speed, torque = states[0, ..., 1], torques[0, ..., 0]
+        return (angle**2 + speed_weight * speed**2 + 0.001 * torque**2).sum(1)
 
     nothing = torch.zeros(samples)
     planner = MPPI(
         dynamics,
         lambda s, u: nothing,
-        2,
-        torch.tensor([[sigma**2]]),
-        samples,
-        horizon,
-        "cpu",
-        total,
-        temperature,
+        nx=2,
+        noise_sigma=torch.tensor([[sigma**2]]),
+        num_samples=samples,
+        horizon=horizon,
+        terminal_state_cost=total,
+        lambda_=temperature,
         u_min=-two,
         u_max=two,
     )
@@ -91,24 +92,18 @@ class ArmMppi:
         change = nn.functional.pad(change, (0, 1)).T[:, None]
         goal_steps = torch.cat([goal_steps[:, 1:], self._form.squash(change)], 1)
         angle, steps, memory = self._form.step(angle, steps, memory, goal + change, goal_steps)
-        return (
-            torch.cat([angle, goal + change, steps, goal_steps, memory], 1)
-            .transpose(0, 1)
-            .flatten(0, 1)
-            .T
-        )
+        rows = torch.cat([angle, goal + change, steps, goal_steps, memory], 1)
+        return rows.transpose(0, 1).flatten(0, 1).T
 
     def __call__(self, angles, applied):
         """With no delay."""
         step, self._past = angles - (angles if self._past is None else self._past), angles
-        self._targets = as_tensor(
-            self._path.target(self._time + 0.02 * np.arange(1, self._horizon + 1))[:, :5]
-        )
+        times = self._time + 0.02 * np.arange(1, self._horizon + 1)
+        self._targets = as_tensor(self._path.target(times)[:, :5])
         self._time += 0.02
         state = [angles, applied, np.zeros(72)] if self._form else [angles, step, applied]
-        return applied + np.append(
-            self._planner.command(as_tensor(np.concatenate(state))).numpy(), 0
-        )
+        change = self._planner.command(as_tensor(np.concatenate(state))).numpy()
+        return applied + np.append(change, 0)
 
 
 def cartpole_planner(form):
@@ -120,9 +115,8 @@ def cartpole_planner(form):
         pushes, hidden = torch.randint(2, (29, 200, 1)) * 2.0 - 1, torch.zeros(200, 64)
         frame, frames, logits = as_tensor(observation).expand(200, 2), [], []
         for push in pushes:
-            hidden = cell(
-                (torch.cat([frame, push], 1) - form.input_mean) / form.input_scale, hidden
-            )
+            inputs = (torch.cat([frame, push], 1) - form.input_mean) / form.input_scale
+            hidden = cell(inputs, hidden)
             output = form.head(hidden)
             frames.append(frame := frame + output[:, :2] * form.output_scale + form.output_mean)
             logits.append(output[:, 2])
@@ -133,23 +127,18 @@ def cartpole_planner(form):
     return act
 
 
-def train_pendulum(episodes):
-    """The article's recipe, in plain torch."""
-    states, torques, after = (
-        np.concatenate([getattr(e, x)[s] for e in episodes])
-        for x, s in (
-            ("observations", slice(-1)),
-            ("actions", slice(-1)),
-            ("observations", slice(1, None)),
-        )
-    )
-    x = as_tensor(
-        np.column_stack([np.cos(states[:, 0]), np.sin(states[:, 0]), states[:, 1], torques])
-    )
-    x, y = ((v - v.mean(0)) / v.std(0) for v in (x, as_tensor(after - states)))
-    net = nn.Sequential(
-        nn.Linear(4, 128), nn.SiLU(), nn.Linear(128, 128), nn.SiLU(), nn.Linear(128, 2)
-    )
+def train_mlp(episodes):
+    """The pendulum article's recipe, in plain torch."""
+    states = np.concatenate([episode.observations[:-1] for episode in episodes])
+    actions = np.concatenate([episode.actions[:-1] for episode in episodes])
+    changes = np.concatenate([np.diff(episode.observations, axis=0) for episode in episodes])
+    if episodes[0].system.is_arm:
+        features = [states, np.roll(changes, 1, axis=0), actions]
+    else:
+        features = [np.cos(states[:, 0]), np.sin(states[:, 0]), states[:, 1], actions]
+    x, y = (as_tensor((v - v.mean(0)) / v.std(0)) for v in (np.column_stack(features), changes))
+    hidden = nn.Linear(x.shape[1], 128), nn.SiLU(), nn.Linear(128, 128), nn.SiLU()
+    net = nn.Sequential(*hidden, nn.Linear(128, y.shape[1]))
     optimizer = torch.optim.Adam(net.parameters(), 2e-3, fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, 1200)
     for rows in torch.randint(len(x), (1200, 512)):
@@ -159,8 +148,8 @@ def train_pendulum(episodes):
         schedule.step()
 
 
-def train_cartpole(steps):
-    """This many of the article's optimiser steps, on batches of the right shape."""
+def train_gru(steps):
+    """This many of the CartPole article's optimiser steps, on batches of the right shape."""
     body, head = nn.GRU(4, 64, batch_first=True), nn.Linear(64, 3)
     optimizer = torch.optim.Adam([*body.parameters(), *head.parameters()], 1e-3, fused=True)
     x, y = torch.randn(256, 32, 4), torch.randn(256, 24, 3)

@@ -1,5 +1,8 @@
 """The pendulum article's tables, by its recipe and by ours: `python benchmarks/pendulum.py`."""
 
+from functools import partial
+from typing import NamedTuple
+
 import common
 
 import numpy as np
@@ -13,21 +16,29 @@ SYSTEM, HORIZONS = wm.load_system("pendulum"), (1, 5, 10, 20, 40, 60, 100)
 TRIALS = 30  # for the article's planner, of which it made three
 
 
+class SwingUps(NamedTuple):
+    trials: int
+    successes: int
+    tail_error: float  # rad, the mean over the last second
+    first_upright: float  # the median step
+    cost: float  # the article's
+
+    def __str__(self):
+        first = f"{self.first_upright:g}".replace("inf", "never")
+        return f"{self.successes}/{self.trials}, {self.tail_error:.4f}, {first}"
+
+
 def episodes(count, steps, seed, scale=(np.pi, 8, 2)):
     """By the article's protocol; `scale` bounds the start's angle and speed, and the torques."""
     rng, twin, result = np.random.default_rng(seed), Pendulum(), []
     for _ in range(count):
         twin.data.qpos[0], twin.data.qvel[0] = rng.uniform(-1, 1, 2) * scale[:2]
-        torques, states = (
-            rng.uniform(-scale[2], scale[2], steps // 2 + 1).repeat(2)[: steps + 1, None],
-            [],
-        )
+        torques = rng.uniform(-scale[2], scale[2], steps // 2 + 1).repeat(2)[: steps + 1, None]
+        times, states = np.arange(steps + 1) * SYSTEM.period, []
         for torque in torques:
             states.append(twin.observe())
             twin.step(torque, SYSTEM.period)
-        result.append(
-            wm.Episode(SYSTEM, np.arange(steps + 1) * SYSTEM.period, np.array(states), torques)
-        )
+        result.append(wm.Episode(SYSTEM, times, np.array(states), torques))
     return result
 
 
@@ -53,7 +64,6 @@ def our_planner(model, **settings):
 
 
 def swing_ups(planner, trials=TRIALS):
-    """Successes, the mean tail error, the median first upright step, and the article's cost."""
     twin, states, torques = Pendulum(), np.zeros((trials, 100, 2)), np.zeros((trials, 100, 1))
     for seed in range(trials):
         twin.reset(np.random.default_rng(seed))
@@ -65,93 +75,76 @@ def swing_ups(planner, trials=TRIALS):
     off = np.abs(wrap(states[..., 0] - np.pi))
     first = np.where(off.min(axis=1) < 0.2, 1 + (off < 0.2).argmax(axis=1), np.inf)
     successes = int((off[:, -20:].max(axis=1) < 0.2).sum())
-    return (
-        successes,
-        off[:, -20:].mean(),
-        np.median(first),
-        articles_cost(states, torques, None).mean(),
-    )
+    cost = articles_cost(states, torques, None).mean()
+    return SwingUps(trials, successes, off[:, -20:].mean(), np.median(first), cost)
 
 
-def cell(result, trials=TRIALS):
-    return f"{result[0]}/{trials}, {result[1]:.4f}, {result[2]:g}".replace("inf", "never")
-
-
-def sweep(title, name, values, planners):
-    results = {label: [swing_ups(make(v)) for v in values] for label, make in planners.items()}
-    rows = [[v, *(cell(r[i]) for r in results.values())] for i, v in enumerate(values)]
-    common.show(f"{title}: successes, tail error, first upright step", [name, *results], rows)
-    return (
-        title,
-        name,
-        "tail error, rad",
-        {label: (values, [r[1] for r in rs]) for label, rs in results.items()},
-    )
-
-
-def main():
-    data, test = common.collect("pendulum", episodes=400), episodes(200, 100, seed=1)
-    models = {f"Degree {d}": wm.train(data, kind="poly", degree=d) for d in (1, 2, 3, 4)}
-    models |= {"MLP": wm.train(data, kind="mlp"), "Ours": wm.train(data)}
+def accuracy(models, test):
     curves = {name: errors(model, test).mean(axis=0) for name, model in models.items()}
     rows = [[name, *(f"{curve[h - 1]:.1e}" for h in HORIZONS)] for name, curve in curves.items()]
     common.show("Mean error by horizon, rad", ["", *map(str, HORIZONS)], rows)
-    panels = [
-        (
-            "Error by horizon",
-            "steps",
-            "mean error, rad",
-            {n: (range(1, 101), c) for n, c in curves.items()},
-        )
-    ]
+    lines = {name: (range(1, 101), curve) for name, curve in curves.items()}
+    return "Error by horizon", "steps", "mean error, rad", lines
 
-    true, mlp, ours = true_pendulum(), models["MLP"], models["Ours"]
+
+def sweep(title, label, planners, settings):
+    """`settings` are a planner's keywords, by the value on the axis."""
+    results = {
+        name: [swing_ups(planner(**each)) for each in settings.values()]
+        for name, planner in planners.items()
+    }
+    rows = list(zip(settings, *(map(str, column) for column in results.values()), strict=True))
+    common.show(f"{title}: successes, tail error, first upright step", [label, *results], rows)
+    lines = {name: (list(settings), [r.tail_error for r in rs]) for name, rs in results.items()}
+    return title, label, "tail error, rad", lines
+
+
+def planning(mlp, ours):
+    def our_planner_within(horizon=None, replan=1):
+        return our_planner(ours, horizon=horizon or max(replan, 18), replan=replan)
+
     planners = {
-        "Article, true model": (articles_planner, true),
-        "Article, MLP": (articles_planner, mlp),
-        "Ours": (our_planner, ours),
+        "Article, true model": partial(articles_planner, true_pendulum()),
+        "Article, MLP": partial(articles_planner, mlp),
+        "Ours": our_planner_within,
     }
-    by_horizon = {n: lambda h, p=p, m=m: p(m, horizon=h) for n, (p, m) in planners.items()}
-    panels.append(sweep("Planning horizon", "steps", (10, 20, 30), by_horizon))
-    by_interval = {
-        n: lambda k, p=p, m=m: p(m, horizon=30 if p is articles_planner else max(k, 18), replan=k)
-        for n, (p, m) in planners.items()
-    }
-    panels.append(sweep("Replanning interval", "every", (1, 5, 10, 20, 30), by_interval))
+    horizons = {steps: {"horizon": steps} for steps in (10, 20, 30)}
+    intervals = {steps: {"replan": steps} for steps in (1, 5, 10, 20, 30)}
+    yield sweep("Planning horizon", "steps", planners, horizons)
+    yield sweep("Replanning interval", "every", planners, intervals)
 
-    rows = []
-    for name, starved, horizon in (
-        ("Low energy", episodes(400, 50, 2, (0.3, 0.5, 0.5)), 20),
-        ("Two episodes", data[:2], 30),
+
+def starved(name, data, horizon, test):
+    lone, ensemble, sparse = (wm.train(data, kind=kind) for kind in ("mlp", "ensemble", None))
+    cautious = articles_planner(ensemble, horizon, caution=30.0)
+    for label, model, planner in (
+        ("Article, MLP", lone, articles_planner(lone, horizon)),
+        ("Article, ensemble of five", ensemble, articles_planner(ensemble, horizon)),
+        ("The same, spread as a cost", ensemble, cautious),
+        ("Ours", sparse, our_planner(sparse)),
     ):
-        lone, ensemble, sparse = (
-            wm.train(starved, kind=kind) for kind in ("mlp", "ensemble", None)
-        )
-        for label, model, planner in (
-            ("Article, MLP", lone, articles_planner(lone, horizon)),
-            ("Article, ensemble of five", ensemble, articles_planner(ensemble, horizon)),
-            (
-                "The same, spread as a cost",
-                ensemble,
-                articles_planner(ensemble, horizon, caution=30.0),
-            ),
-            ("Ours", sparse, our_planner(sparse)),
-        ):
-            error = errors(model, test).mean(axis=0)
-            rows.append(
-                [name, label, f"{error[0]:.1e}", f"{error[19]:.1e}", cell(swing_ups(planner))]
-            )
-    common.show("Starved of data", ["Data", "", "1-step error", "20-step error", "Swing-ups"], rows)
-    shares = [
-        (r.steps, f"{r.within_two_spreads:.0%}") for r in wm.train(data, kind="ensemble").table.rows
-    ]
-    common.show("Held-out errors within two of an ensemble's spreads", ["steps", "share"], shares)
-    rows = [
-        [name, cell(swing_ups(our_planner(model), 100), 100)]
-        for name, model in (("Ours", ours), ("Our planner, true model", true))
-    ]
-    common.show("Our defaults", ["", "Swing-ups"], rows)
+        error = errors(model, test).mean(axis=0)
+        yield name, label, f"{error[0]:.1e}", f"{error[19]:.1e}", str(swing_ups(planner))
+
+
+def main():
+    data, test = common.log("pendulum"), episodes(200, 100, seed=1)
+    mlp, ours = wm.train(data, kind="mlp"), wm.train(data)
+    models = {f"Degree {degree}": wm.train(data, degree=degree) for degree in (1, 2, 3, 4)}
+    panels = [accuracy(models | {"MLP": mlp, "Ours": ours}, test), *planning(mlp, ours)]
     common.plot("pendulum", panels)
+
+    gentle = episodes(400, 50, 2, (0.3, 0.5, 0.5))
+    rows = [*starved("Low energy", gentle, 20, test), *starved("Two episodes", data[:2], 30, test)]
+    common.show("Starved of data", ["Data", "", "1-step error", "20-step error", "Swing-ups"], rows)
+
+    table = wm.train(data, kind="ensemble").table
+    rows = [(row.steps, f"{row.within_two_spreads:.0%}") for row in table.rows]
+    common.show("Held-out errors within two of an ensemble's spreads", ["steps", "share"], rows)
+
+    models = {"Ours": ours, "Our planner, true model": true_pendulum()}
+    rows = [[name, str(swing_ups(our_planner(model), 100))] for name, model in models.items()]
+    common.show("Our defaults", ["", "Swing-ups"], rows)
 
 
 if __name__ == "__main__":

@@ -44,12 +44,10 @@ def compare(name, title, training, test):
         [row, *(f"{t.rmse(s, key) * 1e3:.2f}" for s in SECONDS)] for row, (t, key) in curves.items()
     ]
     common.show(f"{name}: RMS error, mrad", ["", *(f"{s:g} s" for s in SECONDS)], rows)
+    seconds_ahead = table.period * np.arange(1, len(table.rms["model"]) + 1)
     lines = {
-        row.split(",")[0]: (
-            table.period * np.arange(1, len(t.rms[key]) + 1),
-            1e3 * np.array(t.rms[key]),
-        )
-        for row, (t, key) in curves.items()
+        row.split(",")[0]: (seconds_ahead, 1e3 * np.array(its_table.rms[key]))
+        for row, (its_table, key) in curves.items()
     }
     return title, "s ahead", "RMS error on held-out recordings, mrad", lines
 
@@ -71,12 +69,8 @@ def contact_share(folder):
 
 
 def models(folder):
-    scripted = compare(
-        "sage",
-        "A real SO-101, scripted",
-        wm.read_log(folder / "sage/train"),
-        wm.read_log(folder / "sage/test"),
-    )
+    training, test = wm.read_log(folder / "sage/train"), wm.read_log(folder / "sage/test")
+    scripted = compare("sage", "A real SO-101, scripted", training, test)
     episodes = wm.read_log(folder / "lerobot-v3-two-arms", arm="right")
     driven = compare("two_arms", "Another, teleoperated", episodes[:40], episodes[40:])
     common.plot("recordings", [scripted, driven])
@@ -87,23 +81,16 @@ def alarms(episode, volts):
     """Each alarm's cause: the table, a goal past the end of the joint's travel, or neither."""
     detector, causes = ContactDetector(with_supply(episode.system, volts)), []
     angles, goals = episode.observations, episode.actions
-    heights, (low, high) = (
-        tips(Chain.of(episode.system), angles)[:, 2],
-        np.percentile(angles, [0, 100], axis=0),
-    )
+    heights = tips(Chain.of(episode.system), angles)[:, 2]
+    low, high = angles.min(axis=0), angles.max(axis=0)
     before = None
     for t in range(1, len(episode)):
         j = detector.update(angles[t], goals[t - 1])
         if j is not None and before is None:
             at_end = min(angles[t, j] - low[j], high[j] - angles[t, j]) < 0.07
             past_end = at_end and max(low[j] - goals[:, j].min(), goals[:, j].max() - high[j]) > 0.2
-            causes.append(
-                "table"
-                if heights[max(t - 10, 0) : t + 1].min() < TABLE
-                else "stop"
-                if past_end
-                else "false"
-            )
+            on_table = heights[max(t - 10, 0) : t + 1].min() < TABLE
+            causes.append("table" if on_table else "stop" if past_end else "false")
         before = j
     return causes
 

@@ -1,7 +1,6 @@
 """Safety on the twin: `python benchmarks/safety.py [explore] [hold] [obstacle] [press]`."""
 
 import sys
-from dataclasses import replace
 
 import common
 
@@ -31,9 +30,6 @@ class Script(Policy):
     def __init__(self, goals):
         self._goals = goals
 
-    def begin(self):
-        pass
-
     def plan(self, time, observation, applied):
         return np.atleast_2d(self._goals(time, observation, applied))
 
@@ -41,11 +37,8 @@ class Script(Policy):
 def random_start(rng):
     """Folded, or else dropped from anywhere in front, to lie as it falls."""
     if rng.random() < 0.5:
-        return (
-            REST
-            + rng.uniform(-1, 1, 6) * [1.0, 0, 0, 0, 1.5, 0]
-            + rng.random(6) * [0, 0.2, -0.2, -0.5, 0, 1]
-        )
+        turned = rng.uniform(-1, 1, 6) * [1.0, 0, 0, 0, 1.5, 0]
+        return REST + turned + rng.random(6) * [0, 0.2, -0.2, -0.5, 0, 1]
     while True:
         pose = rng.uniform([-1.0, -1.5, -0.5, -1.0, -1.5, 0], [1.0, 0.8, 1.4, 1.2, 1.5, 1.2])
         if path_margins(Scene.of(SYSTEM), pose[None])[0, :2].min() > 0:  # not inside anything
@@ -95,12 +88,9 @@ def hold():
         loop.run_loop(cycle, Script(goals), real_time=False)
         held = np.array(heights[25:525])  # from when it has come to a stop
         drift = np.linalg.norm(held - held[0], axis=1).max()
-        rows.append(
-            [kit, f"{held[0, 0]:.2f}", len(held) / 50, f"{drift * 1e3:.2f}", cycle.fault or ""]
-        )
-    common.show(
-        "A hold at full reach with 100 g", ["V", "reach, m", "s", "tip moved, mm", "stop"], rows
-    )
+        rows.append([kit, f"{held[0, 0]:.2f}", len(held) / 50, f"{drift * 1e3:.2f}", cycle.fault])
+    header = ["V", "reach, m", "s", "tip moved, mm", "stop"]
+    common.show("A hold at full reach with 100 g", header, rows)
 
 
 def _force(twin):
@@ -122,10 +112,8 @@ def _collide(kit, joint, speed, command=None):
     here, there = tips(tracking.CHAIN, start + np.outer([0.2, 0.21], way))
     axis = np.abs(there - here).argmax()
     centre = here + np.eye(3)[axis] * np.sign(there - here)[axis] * 0.06 + [0.02, 0, 0]
-    path = paths.Path(
-        system,
-        start + np.outer(np.arange(0, 0.6 if speed > 0 else 0.9, abs(speed) * system.period), way),
-    )
+    turns = np.arange(0, 0.6 if speed > 0 else 0.9, abs(speed) * system.period)
+    path = paths.Path(system, start + np.outer(turns, way))
     command = command(path) if command else tracking.classical(path)
 
     def goals(time, observation, applied):
@@ -169,7 +157,7 @@ def obstacle():
 
 def press():
     def under_mpc(kit):
-        build = replace(Build(), supply=kit)
+        build = Build(supply=kit)
         model = common.kept(f"kit_{kit:g}", lambda: tracking.learn(build, 0))
         return lambda path: tracking.mpc(model, path)
 

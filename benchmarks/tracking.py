@@ -7,6 +7,7 @@ the plant's cycle and its guard, with one period of delay. Errors are of the tru
 import sys
 import tempfile
 from collections import defaultdict
+from functools import partial
 from itertools import product
 
 import common
@@ -68,12 +69,8 @@ class Trial(Policy):
         self.cycle = cycle_on(build, Run(duration=max(len(path.poses) * PERIOD + 4, 10)))
         self._rows = []
         run_loop(self.cycle, self, real_time=False)
-        self.time, self.angles, self.targets, self.goals = map(
-            np.array, zip(*self._rows, strict=True)
-        )
-
-    def begin(self):
-        pass
+        columns = map(np.array, zip(*self._rows, strict=True))
+        self.time, self.angles, self.targets, self.goals = columns
 
     def plan(self, time, observation, applied):
         if not time:
@@ -88,6 +85,10 @@ class Trial(Policy):
         """In mrad. A run that was stopped has no figure."""
         errors = (self.angles - self.targets)[(self.time >= start) & (self.time < end), :5]
         return np.inf if self.cycle.fault else 1e3 * np.sqrt(np.mean(errors**2))
+
+    def restlessness(self, values):
+        """Their RMS change in a period after the first second, in mrad."""
+        return 1e3 * np.sqrt(np.mean(np.diff(values[self.time > 1, :5], axis=0) ** 2))
 
     def tip_rms(self):
         distances = np.linalg.norm(tips(CHAIN, self.angles) - tips(CHAIN, self.targets), axis=1)
@@ -138,12 +139,11 @@ def tuned_baselines(build, tuning_path, path):
     }
 
 
-def measure(build, model, seed, baselines=True):
+def measure(build, model, seed):
     path, circle = paths.sines(SYSTEM, str(100 + seed)), paths.circle(SYSTEM, "")
     direct, planned = Trial(build, path, classical(path)), Trial(build, path, mpc(model, path))
     figures = {"Sines, direct": direct.rms()}
-    if baselines:
-        figures |= tuned_baselines(build, paths.sines(SYSTEM, str(200 + seed)), path)
+    figures |= tuned_baselines(build, paths.sines(SYSTEM, str(200 + seed)), path)
 
     def pick_up(time, twin):
         if abs(time - 8) < PERIOD / 2:
@@ -164,24 +164,21 @@ def measure(build, model, seed, baselines=True):
         "Stream, MPC": stream.rms(),
         "Stream, MPC ÷ direct": stream.rms() / late.rms(),
         "Holding: error": hold.rms(1),
-        "Holding: goal's RMS change a period": 1e3
-        * np.sqrt(np.mean(np.diff(hold.goals[hold.time > 1, :5], axis=0) ** 2)),
-        "Holding: joint's RMS change a period": 1e3
-        * np.sqrt(np.mean(np.diff(hold.angles[hold.time > 1, :5], axis=0) ** 2)),
+        "Holding: goal's RMS change a period": hold.restlessness(hold.goals),
+        "Holding: joint's RMS change a period": hold.restlessness(hold.angles),
     }
 
 
-def main(first=0, count=10, baselines=True):
+def main(first=0, count=10):
     results = defaultdict(list)
     for seed in range(first, first + count):
         build = random_build(seed)
-        model = common.kept(f"twin_{seed}", lambda: learn(build, seed))  # noqa: B023
-        for name, figure in measure(build, model, seed, baselines).items():
+        model = common.kept(f"twin_{seed}", partial(learn, build, seed))
+        for name, figure in measure(build, model, seed).items():
             results[name].append(figure)
     rows = [[name, f"{np.median(v):.3g}", f"{max(v):.3g}"] for name, v in results.items()]
     print(f"100 g added, twin by twin: {np.round(results[LOADED], 2)} (inf: it was stopped)")
     common.show(f"RMS error over {count} twins, mrad unless stated", ["", "median", "worst"], rows)
-    return results
 
 
 if __name__ == "__main__":

@@ -198,8 +198,7 @@ def test_it_holds_when_the_arm_stops_doing_what_the_model_says(arm_model):
     mpc = Mpc(run, replace(arm_model, origin=ARM), RunInfo(SO101, SO101, ARM), 1, timed=False)
     for step in range(60):
         mpc.plan(step * 0.02, SO101.ready, None)
+        mpc.review(step * 0.02, SO101.ready)
     assert mpc.request.request == "hold"
-    assert (
-        "shoulder_pan is" in mpc.request.message
-        and "from the model's predictions" in mpc.request.message
-    )
+    assert "shoulder_pan is" in mpc.request.message
+    assert "from the model's predictions" in mpc.request.message

@@ -97,7 +97,7 @@ def test_no_pass_is_begun_that_would_end_after_the_deadline(pendulum_model, monk
         return actions[:, 0, 0]
 
     monkeypatch.setattr(controller_module, "perf_counter", lambda: 0.001 * len(passes))
-    for budget, expected in ((0.0001, 1), (0.0052, 4), (None, 50)):
+    for budget, expected in ((0.0001, 1), (0.0052, 3), (0.0102, 8), (None, 50)):
         passes.clear()
         wm.Controller(pendulum_model, goal, iterations=50, budget=budget).act(np.zeros(2))
         assert len(passes) == expected
@@ -232,6 +232,14 @@ def test_keeping_gauss_newtons_gain_changes_no_command(arm_model):
         controller = wm.Controller(arm_model, path, delay=1)
         plans.append([controller.act(pose) for pose in kept.poses[:150]])
     np.testing.assert_allclose(*plans, atol=1e-5)
+
+
+def test_checking_a_prediction_early_changes_no_command(arm_model):
+    """The nodes do it while they wait for the next state."""
+    late, early = Arm(arm_model, "sines"), Arm(arm_model, "sines")
+    goals = early.run(3, early.controller.estimator.check)[1]
+    np.testing.assert_array_equal(late.run(3)[1], goals)
+    assert early.controller.estimator.adaptation.sizes.any()
 
 
 def test_a_payload_is_corrected_for(arm_model):

@@ -204,6 +204,12 @@ class System(Settings, frozen=True, dict=True):
         return np.array(bounds).T.copy()
 
     @cached_property
+    def choices(self) -> dict[int, Array]:
+        """The values of each action that takes only a few, by its index."""
+        actions = enumerate(self.actions.values())
+        return {j: np.array(action.choices, float) for j, action in actions if action.choices}
+
+    @cached_property
     def ready(self) -> Array:
         """An arm's ready pose, or else the middle of the actions' ranges."""
         return np.clip(self.poses.ready, *self.bounds) if self.poses else self.bounds.mean(axis=0)

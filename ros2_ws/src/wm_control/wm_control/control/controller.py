@@ -21,6 +21,7 @@ from wm_control.settings import convert
 from wm_control.system import Planning, System
 
 LONGEST_HORIZON, MOST_FRAMES = 2000, 10_000_000  # steps; samples × steps
+BUDGET_SHARE = 0.85  # The rest is for the pauses that any operating system makes.
 
 
 class Controller:
@@ -33,6 +34,7 @@ class Controller:
     """
 
     goal_began: float | None  # the time of the first observation under this goal
+    passes = 0  # that the optimiser made for the last plan
 
     def __init__(
         self,
@@ -67,6 +69,8 @@ class Controller:
         if caution and model.dynamics.extra != "spread":
             raise InputError("Only an ensemble has a spread to be cautious of.")
         self.horizon, self.budget, self.delay = horizon, budget, delay
+        # Seconds to each frame of a plan, and to the two more that adaptation looks at.
+        self._ahead = self.system.period * (delay + np.arange(1, horizon + 3))
         self._seed, self._replan, self._caution = seed, replan, caution
         self._guard = Guard(self.system) if self.system.is_arm else None
         self._guarding = 0.0  # s that the guard last took, to be kept out of the budget
@@ -110,6 +114,7 @@ class Controller:
         observation's, in s, if not one period on from the last.
         """
         started = perf_counter()
+        self.estimator.check()  # Of the last frame, unless the caller has found time for it since.
         periods = self._observe(observation, applied, time)
         with np.errstate(all="ignore"):  # A candidate may diverge; it then ranks last.
             state = self.estimator.update(periods)
@@ -140,14 +145,14 @@ class Controller:
 
     def _problem(self, state: Array) -> Problem:
         system, history, dynamics = self.system, self.estimator.history, self.model.dynamics
-        times = history.time + system.period * (self.delay + np.arange(1, self.horizon + 3))
+        times = history.time + self._ahead
         offsets, still = np.zeros(self.plan.shape), np.zeros(len(system.actions), bool)
         if adaptation := self.estimator.adaptation:
             poses = self.objective.target(times)
             if poses is None:
                 poses = history.observations[-1:].repeat(len(times), axis=0)
             else:
-                self.plan[:, system.grippers] = poses[: self.horizon, system.grippers]
+                np.copyto(self.plan, poses[: self.horizon], where=system.grippers)
                 still = (poses == poses[0]).all(axis=0)
             offsets = adaptation.planned_offsets(poses)
         return Problem(
@@ -166,11 +171,14 @@ class Controller:
     def _improve(self, problem: Problem, started: float) -> None:
         self._age, self._last_problem, plan = 0, problem, self.plan
         now, longest = perf_counter(), 0.0
-        for _ in range(self._settings.iterations):
+        deadline = started + BUDGET_SHARE * self.budget if self.budget else np.inf
+        self.passes = 0
+        while self.passes < self._settings.iterations:
             plan = self._optimizer.improve(plan, problem, self._rng)
+            self.passes += 1
             before, now = now, perf_counter()
             longest = max(longest, now - before)
-            if self.budget and now + 1.5 * (longest + self._guarding) > started + self.budget:
+            if now + 1.5 * (longest + self._guarding) > deadline:
                 break
         if self._guard:
             expected = self.estimator.history.expected(self.horizon)

@@ -2,6 +2,8 @@
 
 from collections import deque
 
+import numpy as np
+
 from wm_control.arrays import Array
 from wm_control.control.adaptation import Adaptation
 from wm_control.control.history import History
@@ -17,7 +19,8 @@ class Estimator:
         self._system, self._dynamics, self._delay = system, dynamics, delay
         self.check_steps = max(system.steps(CHECK), 1)
         self.history = History(system, dynamics.history + self.check_steps, delay)
-        self._states: deque[Array] = deque(maxlen=self.check_steps)  # of the last few periods
+        self._states: deque[Array] = deque(maxlen=self.check_steps + 1)  # the newest last
+        self._is_checked = True
         # The observation less its prediction from `check_steps` before; None while there is none.
         self.error: Array | None = None
         self.adaptation = None
@@ -32,7 +35,7 @@ class Estimator:
             self._states.clear()
         if self.adaptation:
             self.adaptation.advance(periods or 0)
-        self._check()
+        self._is_checked = False
         dynamics, actions = self._dynamics, self._actions()[self.check_steps :]
         observations = dynamics.cast(self.history.observations[self.check_steps :, :, None])
         state = dynamics.start(observations, actions[: dynamics.history - 1])
@@ -41,16 +44,20 @@ class Estimator:
             dynamics.advance(state, actions[dynamics.history - 1 :])
         return state
 
+    def check(self) -> None:
+        """Compare the newest frame with its prediction, once, and adapt to the error."""
+        if self._is_checked:
+            return
+        self._is_checked, self.error, frames = True, None, self.history.observations
+        if len(self._states) > self.check_steps and self.history.known >= len(frames):
+            actions = self._actions()[self._dynamics.history - 1 :][: self.check_steps]
+            with np.errstate(all="ignore"):
+                outputs = self._dynamics.advance(self._states[0], actions)
+                self.error = self._system.difference(frames[-1], outputs[-1, : frames.shape[1], 0])
+            if self.adaptation:
+                self.adaptation.update(self.error, self._delay)
+
     def _actions(self) -> Array:
         """The history's, as the model is to see them, (T, n_act, 1)."""
         offsets = self.adaptation.past_offsets() if self.adaptation else 0.0
         return self._dynamics.cast(self.history.actions + offsets)[..., None]
-
-    def _check(self) -> None:
-        self.error, frames = None, self.history.observations
-        if len(self._states) == self.check_steps and self.history.known >= len(frames):
-            actions = self._actions()[self._dynamics.history - 1 :][: self.check_steps]
-            predicted = self._dynamics.advance(self._states[0], actions)[-1, : frames.shape[1], 0]
-            self.error = self._system.difference(frames[-1], predicted)
-            if self.adaptation:
-                self.adaptation.update(self.error, self._delay)

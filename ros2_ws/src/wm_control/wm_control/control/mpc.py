@@ -49,21 +49,26 @@ class Mpc(Policy):
             self._surprise = Surprise(self._system, self._held_out_error)
 
     def plan(self, time: float, observation: Array, applied: Array | None) -> Array:
-        controller, started = self.controller, perf_counter()
-        controller.act(observation, applied, time)
-        self._plan_times.add(perf_counter() - started)
+        started = perf_counter()
+        self.controller.act(observation, applied, time)
+        self._took = perf_counter() - started
+        return self.controller.plan
+
+    def review(self, time: float, observation: Array) -> None:
+        controller = self.controller
+        self._plan_times.add(self._took)
         if (miss := controller.objective.error(observation, time)) is not None:
             self._tracking.add(miss)
             if self._run.report:
                 self._trace.append(np.append(time, miss))
+        is_over = time - (controller.goal_began or 0) >= controller.objective.duration
+        if is_over and not self._run.duration:
+            self.request = Request("finish")
+        controller.estimator.check()
         if controller.estimator.error is not None:
             self._predictions.add(errors := controller.estimator.error[self._system.scored])
             if self._surprise and (objection := self._surprise.objection(errors)):
                 self.request = Request("hold", objection)
-        is_over = time - (controller.goal_began or 0) >= controller.objective.duration
-        if is_over and not (self._run.duration or self.request):
-            self.request = Request("finish")
-        return controller.plan
 
     def summary(self, counts: Mapping[str, int]) -> Summary:
         """`counts` are the plant's."""

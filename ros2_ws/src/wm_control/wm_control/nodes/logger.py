@@ -30,6 +30,7 @@ class LoggerNode(Follower):
         check_unused(Path(self.run.out))
         self._writer: BagWriter | None = None
         self._heard: set[str] = set()
+        self._stamp = 0  # of the last message
 
     def start(self, info: RunInfo) -> None:
         self._writer = BagWriter(Path(self.run.out), info)
@@ -43,18 +44,21 @@ class LoggerNode(Follower):
 
     def _on_joints(self, topic: str, message: bytes) -> None:
         assert self._writer
-        self._writer.write_serialized(topic, stamp_of(message), message)
+        self._stamp = stamp_of(message)
+        self._writer.write_serialized(topic, self._stamp, message)
         self._heard.add(topic)
         self.last_state = time.monotonic()
 
     def listen(self) -> None:
         """In batches, since waking with each state would take a core from the planner."""
-        if not self._writer or len(self._heard) < 2:
+        if not (self.info and self._writer and len(self._heard) == 2):
             super().listen()
             return
         # The plant does not turn torque on until it hears this, and parks if it stops.
         self.request(Request("recording"))
-        time.sleep(NAP)
+        # Wake in mid-period, when the plan has been made.
+        period = self.info.system.period
+        time.sleep(NAP + (self._stamp / 1e9 + period / 2 - time.time() - NAP) % period)
         self._catch_up(patience=0)
         self._writer.flush()
 

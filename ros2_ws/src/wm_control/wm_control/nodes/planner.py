@@ -20,11 +20,12 @@ class PlannerNode(Follower):
         raise NotImplementedError
 
     def after_plan(self, stamp: int) -> None:
-        """For what may wait until the plan is on its way."""
+        """Called once it is on its way."""
 
     def start(self, info: RunInfo) -> None:
-        self.planner, self._plans = Planner(self.make_policy(info)), Plans(info.system)
-        self._publisher = self.create_publisher(JointTrajectory, PLAN, NEWEST)
+        policy, plans = self.make_policy(info), Plans(info.system)
+        publisher = self.create_publisher(JointTrajectory, PLAN, NEWEST)
+        self.planner = Planner(policy, lambda plan: publisher.publish(plans.encode(plan)))
         self._newest: dict[str, tuple[int, list[float]]] = {COMMANDS: (0, []), STATES: (0, [])}
         self._asked = False
         for topic, layout in ((COMMANDS, Layout.of_commands), (STATES, Layout.of_states)):
@@ -44,10 +45,9 @@ class PlannerNode(Follower):
             return
         (applied_at, applied), (stamp, observation) = self._newest.values()
         if applied_at == stamp:
-            plan = self.planner.plan(stamp, np.array(observation), np.array(applied))
-            self._publisher.publish(self._plans.encode(plan))
+            planned = self.planner.answer(stamp, np.array(observation), np.array(applied))
             if self.planner.policy.request and not self._asked:
                 self._asked = True
                 self.request(self.planner.policy.request)
-            if len(plan.actions):
+            if planned:
                 self.after_plan(stamp)

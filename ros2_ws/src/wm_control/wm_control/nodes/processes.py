@@ -12,6 +12,7 @@ from wm_control.exits import say
 from wm_control.nodes.graph import Graph
 from wm_control.plants.operator import Operator
 
+POLL = 0.02  # s
 GRACE = 6.0  # s for the others to finish once the plant has
 
 
@@ -58,4 +59,4 @@ def _supervise(nodes: dict[str, subprocess.Popen], operator: Operator) -> None:
             for process in running:
                 process.kill()
                 process.wait()
-        time.sleep(0.02)
+        time.sleep(POLL)

@@ -23,7 +23,7 @@ def run_loop(
     each_period: Callable[[], None] = lambda: None,
 ) -> None:
     """Returns when the run is over; `cycle.fault` then says if it went wrong."""
-    planner = Planner(policy) if policy else None
+    planner = Planner(policy, cycle.offer) if policy else None
     with contextlib.ExitStack() as stack:
         writer = BagWriter(Path(out), cycle.info) if out else None
         if writer:
@@ -48,7 +48,7 @@ def run_loop(
 
         def plan(stamp: int, observation: Array, applied: Array | None) -> None:
             if planner:
-                cycle.offer(planner.plan(stamp, observation, applied))
+                planner.answer(stamp, observation, applied)
                 if planner.policy.request:
                     cycle.hear(planner.policy.request)
 

@@ -17,8 +17,7 @@ OPTIMIZERS = {
 
 
 def make_optimizer(system: System, settings: Planning, horizon: int, goal: Goal) -> Optimizer:
-    discrete = any(action.choices for action in system.actions.values())
-    has_residuals = goal.residuals is not None and not discrete
+    has_residuals = goal.residuals is not None and not system.choices
     name = settings.optimizer or ("gauss_newton" if has_residuals else "shooting")
     if name not in OPTIMIZERS:
         raise unknown("optimizer", name, OPTIMIZERS)

@@ -24,15 +24,15 @@ class Sampler(Optimizer):
 
     def __init__(self, system: System, settings: Planning, horizon: int) -> None:
         super().__init__(system, settings, horizon)
-        planned, actions = np.flatnonzero(~system.grippers), list(system.actions.values())
+        planned = np.flatnonzero(~system.grippers).tolist()
         size = settings.samples // len(planned)
         if not size:
             raise InputError(f"It takes at least {len(planned)} samples, one for each action.")
         self.groups = np.arange(size * len(planned)).reshape(-1, size)
-        self._sizes, self._edited = np.zeros((len(actions), settings.samples)), []
+        self._sizes, self._edited = np.zeros((len(system.actions), settings.samples)), []
         for j, group in zip(planned, self.groups[:, 1:], strict=True):
-            if actions[j].choices:
-                self._edited.append((j, group, np.array(actions[j].choices, float)))
+            if j in system.choices:
+                self._edited.append((j, group, system.choices[j]))
             else:
                 self._sizes[j, group] = self.scale[j] * np.geomspace(1, SMALLEST_SCALE, size - 1)
         if system.is_arm:
