@@ -22,7 +22,7 @@ from wm_control.control.mpc import Mpc
 from wm_control.errors import InputError
 from wm_control.exits import say
 from wm_control.logs.records import LIVE_DELAY, RunInfo
-from wm_control.models.model import load_model
+from wm_control.models.model import Model, load_model
 from wm_control.nodes.base import COUNTS, NEWEST, run_node
 from wm_control.nodes.diagnostics import Diagnostics
 from wm_control.nodes.graph import NETWORK
@@ -38,6 +38,7 @@ class MpcNode(PlannerNode):
     def __init__(self, operator: Operator) -> None:
         super().__init__("mpc", operator)
         self._model = load_model(self.run.model)
+        _load_compiled_code(self._model)
         self._mpc: Mpc | None = None
         self._diagnostics = Diagnostics(self)
         self._counts: dict[str, int] = {}
@@ -112,6 +113,12 @@ class MpcNode(PlannerNode):
         elif summary:
             say(summary)
         return 0
+
+
+def _load_compiled_code(model: Model) -> None:
+    """Numba takes half a second to start, which can pass while the plant starts too."""
+    frames, system = model.history, model.system
+    model.predict(np.zeros((frames, len(system.observations))), np.tile(system.ready, (frames, 1)))
 
 
 def _line(stamp: int, points: Array) -> Marker:

@@ -6,7 +6,6 @@ import time
 
 def settle_memory() -> None:
     """Put all that exists beyond the garbage collector, whose passes then take microseconds."""
-    gc.collect()
     gc.freeze()
 
 
