@@ -19,6 +19,11 @@
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
       <builtin>
+        <!-- Announce for four seconds, not half a second. Otherwise a node that starts later now
+             and then finds the others only at their next announcement, three seconds on. -->
+        <discovery_config>
+          <initialAnnouncements><count>40</count></initialAnnouncements>
+        </discovery_config>
         <metatrafficUnicastLocatorList>
           <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
         </metatrafficUnicastLocatorList>
