@@ -9,7 +9,7 @@ else
 EXTRAS := ros,test
 endif
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test lint benchmarks speed
 
 demo: .venv/compiled
 	$(BIN)/wm demo
@@ -30,6 +30,9 @@ lint: .venv/installed
 
 benchmarks: .venv/compiled
 	$(BIN)/pip install -q -c constraints.txt -e ".[bench]"
+
+speed: benchmarks
+	$(BIN)/python benchmarks/speed.py
 
 # Numba's cache does not notice a change to a function that is called from another file.
 .venv/compiled: .venv/installed $(shell find ros2_ws/src -name '*.py')

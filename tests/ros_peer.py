@@ -10,6 +10,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, PointStamped
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
+from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import Trigger
@@ -60,10 +61,8 @@ def steer():
 
     node.create_subscription(DiagnosticArray, "/diagnostics", on_diagnostics, 10)
     goals = node.create_publisher(String, "goal", 1)
-    joints, points = (
-        node.create_publisher(JointState, "target_joints", 1),
-        node.create_publisher(PointStamped, "target_point", 1),
-    )
+    joints = node.create_publisher(JointState, "target_joints", qos_profile_sensor_data)
+    points = node.create_publisher(PointStamped, "target_point", 1)
     until(lambda: {"pan", "path", "plan_ms_p99"} <= seen.keys() and goals.get_subscription_count())
     assert set_goal("joints:0.3,-0.8,0.5,0.6,0,0").successful
     pan_reaches(0.3)

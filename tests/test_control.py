@@ -286,9 +286,8 @@ def test_a_stream_blends_in_is_followed_and_holds_after_silence(arm_model):
     ],
 )
 def test_a_goal_is_refused_before_anything_moves(arm_model_file, goal, message):
-    assert message in cli(
-        "control", arm_model_file, "--fast", "--goal", goal, "--out", "log", status=2
-    )
+    output = cli("control", arm_model_file, "--fast", "--goal", goal, "--out", "log", status=2)
+    assert message in output
     assert not Path("log").exists()
 
 
@@ -301,9 +300,8 @@ def test_a_users_goal_file(pendulum_model_file):
     )
     cli("control", pendulum_model_file, "--fast", "--goal", "my.py:lean", "--out", "log")
     assert wm.read_log("log")[0].observations[-1, 0] == pytest.approx(0.3, abs=0.02)
-    assert "ZeroDivisionError" in cli(
-        "control", pendulum_model_file, "--fast", "--goal", "my.py:wrong", status=2
-    )
+    output = cli("control", pendulum_model_file, "--fast", "--goal", "my.py:wrong", status=2)
+    assert "ZeroDivisionError" in output
 
 
 def test_following_a_file_of_joints_or_of_points(arm_model_file):

@@ -64,10 +64,8 @@ def test_an_arm_outside_the_safe_set_can_only_come_back():
 
 
 def test_every_pose_that_the_arm_can_take_can_be_reached():
-    chain, poses = (
-        GUARD.scene.chain,
-        SYSTEM.ready + np.random.default_rng(0).uniform(-0.7, 0.7, (200, 6)),
-    )
+    chain = GUARD.scene.chain
+    poses = SYSTEM.ready + np.random.default_rng(0).uniform(-0.7, 0.7, (200, 6))
     points = tips(chain, poses.clip(*SYSTEM.bounds))
     np.testing.assert_allclose(
         tips(chain, reach(chain, SYSTEM.bounds, points, SYSTEM.ready)), points, atol=5e-4

@@ -142,9 +142,8 @@ def test_no_window_crosses_from_one_episode_to_the_next(pendulum_log):
 def test_a_log_that_was_trained_on_is_named_even_as_a_cut_copy(arm_model_file, arm_log):
     write_csv("copy.csv", [wm.read_log(arm_log)[0][200:1500]])
     fast_log("so101", "fresh", duration=10, seed=5)
-    assert json.loads(cli("validate", arm_model_file, "copy.csv", "fresh", "--json"))[
-        "trained_on"
-    ] == ["copy.csv"]
+    table = json.loads(cli("validate", arm_model_file, "copy.csv", "fresh", "--json"))
+    assert table["trained_on"] == ["copy.csv"]
     assert "NOT HELD OUT" in cli("validate", arm_model_file, arm_log)
 
 
@@ -218,9 +217,8 @@ def test_a_bad_model_file_is_named_with_its_cause(arm_model_file, arm_log, damag
 
 
 def test_a_log_of_another_system_is_refused(arm_model_file, pendulum_log):
-    assert "log of pendulum, not of so101" in cli(
-        "validate", arm_model_file, pendulum_log, status=2
-    )
+    output = cli("validate", arm_model_file, pendulum_log, status=2)
+    assert "log of pendulum, not of so101" in output
 
 
 def test_files_in_format_1_still_open():
@@ -243,9 +241,8 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(pendulum_log):
     cli("validate", "model", log, "--report", "report.html")
     page = Path("report.html").read_text()
     assert page.count('src="data:image/png') == page.count("src=") == 4
-    assert "&lt;script&gt;" in page and not any(
-        tag in page for tag in ("<script", "<i>", "<b>", "http:", "https:")
-    )
+    assert "&lt;script&gt;" in page
+    assert not any(tag in page for tag in ("<script", "<i>", "<b>", "http:", "https:"))
 
 
 def test_fitting_the_twin_finds_its_friction(arm_log, monkeypatch):

@@ -129,6 +129,22 @@ def test_rosbags_reads_a_finished_bag(arm_log):
     assert [len(episode) for episode in wm.read_log(arm_log)] == [6000]
 
 
+def test_our_bag_is_matched_by_name_whatever_shape_its_messages_have():
+    cli("log", "so101", "--fast", "--duration", 2, "--out", "log")
+    with AnyReader([Path("log")]) as reader, rosbag2.Writer("copy", version=9) as writer:
+        copies = {
+            c.id: writer.add_connection(c.topic, c.msgtype, typestore=STORE)
+            for c in reader.connections
+        }
+        for index, (connection, stamp, raw) in enumerate(reader.messages()):
+            if "joint" in connection.topic and index % 3:
+                message = reader.deserialize(raw, connection.msgtype)
+                message.name, message.position = message.name[::-1], message.position[::-1].copy()
+                raw = STORE.serialize_cdr(message, connection.msgtype)
+            writer.write(copies[connection.id], stamp, raw)
+    assert_same(wm.read_log("copy"), *wm.read_log("log"))
+
+
 def test_a_log_is_never_overwritten():
     cli("log", "pendulum", "--fast", "--episodes", 2, "--out", "log")
     assert "never overwritten" in cli("log", "pendulum", "--fast", "--out", "log", status=2)
@@ -285,9 +301,8 @@ def test_a_split_bag_with_no_metadata(motion, storage, suffix):
         write_bag(f"b{number}", part, "array", storage=storage)
         shutil.move(f"b{number}/b{number}.{suffix}", f"split/bag_{number}.{suffix}")
     assert_same(wm.read_log("split"), motion)
-    assert "Did you mean '/follower/commands'" in cli(
-        "inspect", "split", "--command-topic", "follower/command", status=2
-    )
+    output = cli("inspect", "split", "--command-topic", "follower/command", status=2)
+    assert "Did you mean '/follower/commands'" in output
 
 
 def test_the_same_motion_gives_the_same_table_in_every_format(arm_model, motion):
@@ -312,9 +327,8 @@ def test_units_are_never_guessed(motion, arm_model_file):
         "dataset", lerobot_degrees(motion.observations), lerobot_degrees(motion.actions)
     )
     assert "Pass --units" in cli("inspect", dataset, status=2)
-    assert "nominal ranges" in cli(
-        "validate", arm_model_file, dataset, "--units", "normalized", status=2
-    )
+    output = cli("validate", arm_model_file, dataset, "--units", "normalized", status=2)
+    assert "nominal ranges" in output
     assert "--calibration" in cli("inspect", dataset, "--units", "ticks", status=2)
 
 
@@ -361,9 +375,8 @@ def test_replaying_an_episode_of_a_dataset(motion, arm_model_file):
     ],
 )
 def test_real_logs_are_refused_with_their_true_cause(shared, folder, cause):
-    assert cause in cli(
-        "train", shared / "real" / folder, "--system", "so101", "--out", "m", status=2
-    )
+    output = cli("train", shared / "real" / folder, "--system", "so101", "--out", "m", status=2)
+    assert cause in output
 
 
 def test_a_real_dataset_trains(shared):

@@ -41,10 +41,8 @@ def hosts():
 
 @pytest.mark.parametrize("network", [False, True])
 def test_another_host_gets_in_only_with_the_network_on(hosts, emulator, monkeypatch, network):
-    arm, words = (
-        emulator(),
-        ["--out", "log", "--namespace", "test", "--yes", *["--network"] * network],
-    )
+    arm = emulator()
+    words = ["--out", "log", "--namespace", "test", "--yes", *["--network"] * network]
     run = Wm("log", quick_system(), *words, *arm.options, host=hosts[0])
     arm.wait_until_exploring(run)
     monkeypatch.setenv("ROS_STATIC_PEERS", ADDRESSES[0])

@@ -156,13 +156,9 @@ def test_a_new_robot_on_its_own_driver_takes_one_yaml_file():
         Path(name).write_text(text)
     driver, on_driver = peer("pan_tilt_driver"), ("--driver", "head_driver.yaml", "--yes")
     Path("no_zero.yaml").write_text("command_topic: /head/commands")
-    assert "zero is not ours" in Wm(
-        "log", "head.yaml", "--out", "log", "--driver", "no_zero.yaml", "--yes"
-    ).finish(2)
-    assert (
-        "no check of heat"
-        in Wm("log", "head.yaml", "--out", "log", "--duration", 20, *on_driver).finish()
-    )
+    words = "log", "head.yaml", "--out", "log", "--duration", 20
+    assert "zero is not ours" in Wm(*words, "--driver", "no_zero.yaml", "--yes").finish(2)
+    assert "no check of heat" in Wm(*words, *on_driver).finish()
     cli("train", "log", "--steps", 300, "--out", "model")
     output = Wm(
         "control", "model", "--goal", "sines", "--duration", 5, "--json", *on_driver

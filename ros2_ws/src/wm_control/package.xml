@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>wm_control</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Learn a robot's dynamics from its logs, then run MPC in that model</description>
   <maintainer email="maintainers@example.org">wm_control maintainers</maintainer>
   <license>Apache-2.0</license>

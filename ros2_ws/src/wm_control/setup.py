@@ -8,7 +8,7 @@ NODES = ["explorer", "logger", "mpc", "plant", "trainer"]
 
 setup(
     name="wm_control",
-    version="0.1.0",
+    version="0.2.0",
     packages=find_packages(),
     package_data={"wm_control": ["config/*", "*.html"]},
     data_files=[

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>wm_sim</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>MuJoCo twins and a servo-bus emulator</description>
   <maintainer email="maintainers@example.org">wm_control maintainers</maintainer>
   <license>Apache-2.0</license>

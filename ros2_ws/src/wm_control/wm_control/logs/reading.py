@@ -2,8 +2,8 @@
 
 import warnings
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from wm_control.errors import InputError
@@ -57,7 +57,7 @@ def _read(logs: list[tuple[Path, Any]], system: System, options: LogOptions) -> 
 
 
 def _logs_under(path: Path) -> list[tuple[Path, Any]]:
-    for reader in map(resolve_name, FORMATS):
+    for reader in map(import_module, FORMATS):
         if reader.matches(path):
             return [(path, reader)]
     children = sorted(path.iterdir()) if path.is_dir() else []

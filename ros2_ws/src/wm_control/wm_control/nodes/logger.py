@@ -1,4 +1,4 @@
-"""The logger node: a run's topics into a rosbag2, as they arrive."""
+"""The logger node: a run's topics into a rosbag2."""
 
 import time
 from functools import partial
