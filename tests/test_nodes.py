@@ -138,7 +138,7 @@ def test_goals_change_by_parameter_and_topic_and_the_run_is_reported(arm_model_f
     assert not any("libtorch" in mapped.path for mapped in mpc.memory_maps())
     for connection in mpc.net_connections():
         assert connection.laddr.ip == "127.0.0.1" or connection.laddr.port > 32000  # senders
-    seen = json.loads(steering.finish())
+    seen = json.loads(steering.finish().splitlines()[-1])
     assert seen["path"] == 10
     assert {"plan_ms_p50", "missed_deadlines", "prediction_error"} <= seen.keys()
     assert all(
