@@ -61,6 +61,7 @@ def read_columns(path: Path, wanted: Collection[str]) -> tuple[dict[str, Array],
                 column_types=dict.fromkeys(present, pa.float64()),
                 decimal_point="," if decimal_comma else ".",
             ),
+            pa.system_memory_pool(),  # Arrow's own would keep the memory for the rest of a run.
         )
     except (pa.ArrowInvalid, UnicodeError) as error:
         problem = re.sub(r"column #(\d+)", lambda m: f"column {names[int(m[1])]}", str(error))

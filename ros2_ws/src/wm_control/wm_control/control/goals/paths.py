@@ -32,11 +32,13 @@ class Path(Tracking):
 
     def begin(self, observation: Array, time: float) -> None:
         system, poses = self.system, self.poses
-        if not self._sets_gripper:
-            poses = np.where(system.grippers, observation, poses)
-        approach = transit(system, self._guard.scene, observation, poses[0])
-        pause = np.tile(poses[0], (system.steps(PAUSE), 1))
+        first = poses[0] if self._sets_gripper else np.where(system.grippers, observation, poses[0])
+        approach = transit(system, self._guard.scene, observation, first)
+        pause = np.tile(first, (system.steps(PAUSE), 1))
         self._all = np.vstack([observation, approach, pause, poses])
+        self.poses = self._all[-len(poses) :]  # One copy is enough: an hour's takes megabytes.
+        if not self._sets_gripper:
+            self._all[:, system.grippers] = observation[system.grippers]
         self._began, self._ends = time, time + (len(self._all) - 1) * system.period
         self.starts = self._ends - (len(poses) - 1) * system.period  # when its own clock does
         self.duration = max(self._ends - time + PAUSE, 0 if len(poses) > 1 else Goal.duration)
