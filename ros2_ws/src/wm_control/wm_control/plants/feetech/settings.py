@@ -30,7 +30,7 @@ def wanted_settings(system: System, checkup: Checkup, volts: float) -> Values:
     duty = np.minimum(1000 * duty_limits(system, volts), checkup[r.MAX_DUTY])
     values = 1, servo.p, servo.d, servo.i, servo.acceleration, servo.acceleration, speed, duty
     return {
-        register: dict(zip(checkup.servos, (np.zeros(6) + value).astype(int).tolist(), strict=True))
+        register: dict(zip(checkup.servos, np.full(6, value, int).tolist(), strict=True))
         for register, value in zip(CHANGED, values, strict=True)
     }
 
