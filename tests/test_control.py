@@ -11,6 +11,7 @@ from wm_control.arrays import wrap
 from wm_control.control import controller as controller_module
 from wm_control.control.goals.paths import sines
 from wm_control.control.goals.stream import Stream
+from wm_control.control.optimizers import problem
 from wm_control.models.simulator import true_pendulum
 from wm_control.plants.arm import TwinArm
 from wm_control.plants.setup import twin_build
@@ -87,6 +88,15 @@ def test_a_cost_that_is_not_a_number_ranks_last(pendulum_model, optimizer):
     assert controller.act(np.zeros(2))[0] <= 0
     controller.goal = lambda observations, actions, times: np.full(len(actions), np.nan)
     assert np.isfinite(controller.act(np.zeros(2))).all()
+
+
+def test_rolling_out_in_batches_changes_no_action(pendulum_model, monkeypatch):
+    def first_action():
+        return wm.Controller(pendulum_model, optimizer="mppi", samples=700).act([1.0, 0.5])
+
+    in_batches = first_action()
+    monkeypatch.setattr(problem, "BATCH", 700)
+    np.testing.assert_allclose(in_batches, first_action(), rtol=1e-3)
 
 
 def test_no_pass_is_begun_that_would_end_after_the_deadline(pendulum_model, monkeypatch):

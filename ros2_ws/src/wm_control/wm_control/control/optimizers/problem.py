@@ -8,6 +8,7 @@ from numba import njit
 from wm_control.arrays import JIT, Array
 from wm_control.control.goals.goal import Goal
 from wm_control.models.dynamics import Dynamics
+from wm_control.models.model import BATCH
 from wm_control.system import System
 
 SMOOTHING = 1.0  # rad of tracking error that cost as much as 1 rad of change in a goal's step
@@ -34,7 +35,12 @@ class Problem:
         return self.still.tobytes() if self.goal.is_linear and self.response is not None else None
 
     def predict(self, candidates: Array) -> Array:
-        state = self.state.repeat(candidates.shape[2], axis=1)
+        """The model's outputs, (H, n_obs + extra, K)."""
+        count = candidates.shape[2]
+        if count > BATCH:
+            batches = [self.predict(candidates[..., k : k + BATCH]) for k in range(0, count, BATCH)]
+            return np.concatenate(batches, axis=2)
+        state = self.state.repeat(count, axis=1)
         return self.dynamics.advance(state, self.dynamics.cast(candidates + self.offsets))
 
     def costs(self, candidates: Array) -> Array:
