@@ -1,5 +1,7 @@
 """The `wm` command. Each subcommand imports what it needs itself, so that `wm --help` is quick."""
 
+import atexit
+import gc
 import os
 from typing import Any
 
@@ -26,6 +28,7 @@ def main() -> None:
     """
     # Our products are small. More threads only spin, and take the plant's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # A last collection of Numba's objects would take 0.2 s.
 
 
 for _command in (

@@ -143,8 +143,9 @@ def _row(system: System, steps: int, i: int, errors: dict[str, Array], share: fl
 
 
 def _statistics(errors: Array) -> Errors:
-    errors = np.sort(np.fmin(errors, np.inf), axis=None).astype(float)  # Quicker than np.median.
-    median = (errors[len(errors) // 2] + errors[(len(errors) - 1) // 2]) / 2
+    half = errors.size // 2  # One partition gives the median, and is quicker than np.median's.
+    errors = np.partition(np.fmin(errors, np.inf), half, axis=None).astype(float)
+    median = (errors[half] + errors[: errors.size - half].max()) / 2
     return Errors(*map(_finite, (errors.mean(), median, np.sqrt(errors @ errors / len(errors)))))
 
 
