@@ -1,7 +1,5 @@
 """The `wm` command. Each subcommand imports what it needs itself, so that `wm --help` is quick."""
 
-import atexit
-import gc
 import os
 from typing import Any
 
@@ -9,6 +7,7 @@ import click
 
 from wm_control.cli import arm, demo, learn, move
 from wm_control.exits import plain_errors
+from wm_control.garbage import collect_rarely
 
 
 class _Commands(click.Group):
@@ -28,7 +27,7 @@ def main() -> None:
     """
     # Our products are small. More threads only spin, and take the plant's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    atexit.register(gc.freeze)  # A last collection of Numba's objects would take 0.2 s.
+    collect_rarely()
 
 
 for _command in (

@@ -17,12 +17,13 @@ from std_msgs.msg import String
 
 from wm_control.errors import Fault
 from wm_control.exits import plain_errors
+from wm_control.garbage import settle_memory
+from wm_control.logs.cdr import typestore
 from wm_control.logs.records import Event, Request, RunInfo
 from wm_control.logs.wire import EVENTS, RUN_INFO
 from wm_control.nodes import LAUNCHED
 from wm_control.nodes.graph import confine_to_loopback
 from wm_control.nodes.spinner import Spinner
-from wm_control.plants.clock import settle_memory
 from wm_control.plants.operator import Operator
 from wm_control.run import Run
 from wm_control.settings import convert
@@ -82,6 +83,7 @@ class Follower(WmNode):
         self.end: Event | None = None
         self.last_state = 0.0  # monotonic s
         self.subscribe_json(RUN_INFO, RunInfo, LATCHED, self._on_info)
+        typestore()  # Built now, while the plant is still starting.
 
     def start(self, info: RunInfo) -> None:
         """Called once, when the plant has said what it is."""

@@ -14,6 +14,7 @@ from wm_control.arrays import Array
 from wm_control.control.summary import Durations
 from wm_control.errors import InputError
 from wm_control.exits import say
+from wm_control.garbage import settle_memory
 from wm_control.logs.bag_writer import check_unused
 from wm_control.logs.records import LIVE_DELAY, Request
 from wm_control.logs.stencil import joint_stencil
@@ -32,7 +33,7 @@ from wm_control.nodes.diagnostics import Diagnostics
 from wm_control.nodes.driver_arm import DriverArm
 from wm_control.nodes.plans import Plans
 from wm_control.plants.arm_cycle import ArmCycle
-from wm_control.plants.clock import Clock, settle_memory
+from wm_control.plants.clock import Clock
 from wm_control.plants.cycle import Cycle
 from wm_control.plants.operator import Operator, announce
 from wm_control.plants.setup import open_cycle, system_of, warning_before_moving
@@ -51,13 +52,13 @@ class PlantNode(WmNode):
         if self._run.is_real and not self._run.confirmed:
             say(warning_before_moving(cycle.system))
             raise InputError("Nothing has moved. When that space is clear, add confirmed:=true.")
+        self.json_publisher(RUN_INFO, LATCHED)(cycle.info)  # First: the other nodes wait for it.
         self._plans, self._round_trips = Plans(cycle.system), Durations()
         self._sent_stamp, self._sent_at = 0, 0.0  # of the last state; monotonic s
         self._publish_state = self._joints_publisher(STATES, Layout.of_states(cycle.system))
         self._publish_command = self._joints_publisher(COMMANDS, Layout.of_commands(cycle.system))
         self._publish_event = self.json_publisher(EVENTS, LATCHED)
         self._publish_counts = self.json_publisher(COUNTS, NEWEST)
-        self.json_publisher(RUN_INFO, LATCHED)(cycle.info)
         self.create_subscription(JointTrajectory, PLAN, self._on_plan, NEWEST, raw=True)
         self.subscribe_json(REQUESTS, Request, RECORDED, cycle.hear)
         self._serve("stop", Request("hold", "Stopped by the stop service."))

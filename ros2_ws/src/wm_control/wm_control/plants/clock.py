@@ -1,12 +1,6 @@
 """Keeping time: the grid that periods lie on."""
 
-import gc
 import time
-
-
-def settle_memory() -> None:
-    """Put all that exists beyond the garbage collector, whose passes then take microseconds."""
-    gc.freeze()
 
 
 class Clock:

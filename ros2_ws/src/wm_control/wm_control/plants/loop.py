@@ -7,9 +7,10 @@ from pathlib import Path
 from wm_control.arrays import Array
 from wm_control.control.policy import Planner, Policy
 from wm_control.errors import Fault
+from wm_control.garbage import settle_memory
 from wm_control.logs.bag_writer import BagWriter
 from wm_control.logs.records import Event, Request, Sample
-from wm_control.plants.clock import Clock, settle_memory
+from wm_control.plants.clock import Clock
 from wm_control.plants.cycle import Cycle
 from wm_control.plants.operator import announce
 
