@@ -143,10 +143,9 @@ def _row(system: System, steps: int, i: int, errors: dict[str, Array], share: fl
 
 
 def _statistics(errors: Array) -> Errors:
-    half = errors.size // 2  # One partition gives the median, and is quicker than np.median's.
-    errors = np.partition(np.fmin(errors, np.inf), half, axis=None).astype(float)
-    median = (errors[half] + errors[: errors.size - half].max()) / 2
-    return Errors(*map(_finite, (errors.mean(), median, np.sqrt(errors @ errors / len(errors)))))
+    errors = np.fmin(errors, np.inf).ravel().astype(float)  # A NaN counts as the worst error.
+    rms = np.sqrt(errors @ errors / len(errors))
+    return Errors(*map(_finite, (errors.mean(), np.median(errors), rms)))
 
 
 def _finite(value: float) -> float | None:
